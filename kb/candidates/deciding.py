@@ -48,7 +48,7 @@ def acceptable(queue: Queue, prefix: str, version: str | None = None) -> Candida
     """The candidate, or a refusal that says why it cannot be accepted as it is."""
     candidate = queue.undecided(prefix, version)
     repository = queue.branch_of(candidate).repository
-    if candidate.status == "obsolete":
+    if candidate.obsolete_because:
         steps = f"Bring it up to date with `kb edit {candidate.id}`, or reject it."
         if by_hand := repository.worktree.uncommitted([candidate.path, *candidate.removes]):
             steps = f"Keep the uncommitted edit of {by_hand[0]} with `kb commit`, then run `kb edit {candidate.id}`."

@@ -73,7 +73,11 @@ class Queue:
 
     def judged(self, candidate: Candidate) -> Candidate:
         cause = self._why_obsolete(candidate) if candidate.is_undecided else None
-        return replace(candidate, status="obsolete", obsolete_because=cause) if cause else candidate
+        if not cause:
+            return candidate
+        # Going out of date must not bring a possible lesson into the queue.
+        status: Status = "possible" if candidate.status == "possible" else "obsolete"
+        return replace(candidate, status=status, obsolete_because=cause)
 
     def _why_obsolete(self, candidate: Candidate) -> str | None:
         worktree = self.branch_of(candidate).repository.worktree

@@ -14,9 +14,10 @@ from kb.candidates.words import REASONS, Action, Status
 from kb.notes import front_matter, paths
 from kb.notes.note import MAX_BYTES, Note, read_note
 
-Folder = Literal["pending", "accepted", "rejected"]
+Folder = Literal["pending", "possible", "accepted", "rejected"]
 STATUS_IN: dict[Folder, Status] = {
     "pending": "awaiting_review",
+    "possible": "possible",
     "accepted": "accepted",
     "rejected": "rejected",
 }
@@ -24,6 +25,7 @@ _TEXT_KEYS = (
     "base", "why", "review", "created", "project", "agent", "session", "lesson", "fingerprint", "submitted",
     "edited", "commit", "decided", "reason",
 )  # fmt: skip
+_LIST_KEYS = ("marks", "similar", "conflicts")
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,14 @@ class Candidate:
     commit: str = ""
     decided: str = ""
     reason: str = ""
+    marks: tuple[str, ...] = ()
+    """What the checks found for the person to judge, a sentence each."""
+    similar: tuple[str, ...] = ()
+    """Notes and candidates that share many of its words, by path or id."""
+    conflicts: tuple[str, ...] = ()
+    """The notes, or lines of instruction files, that it contradicts."""
+    headless: bool = False
+    """It is from an SDK or headless run, so the quoted words may be a program's."""
     other_keys: dict[str, Any] = field(default_factory=dict)
 
     # Worked out on each read, and not stored:
@@ -97,7 +107,7 @@ class Candidate:
 
     @property
     def is_undecided(self) -> bool:
-        return self.status in ("awaiting_review", "obsolete")
+        return self.status in ("awaiting_review", "obsolete", "possible")
 
     @property
     def version(self) -> str:
@@ -116,6 +126,8 @@ class Candidate:
         shown = ("id", "status", "kind", "action", "path", "content", "why", "project", "review", "created")
         return {key: getattr(self, key) for key in shown} | {
             "evidence": [{"run": item.run, "quote": item.quote} for item in self.evidence],
+            **{key: list(getattr(self, key)) for key in _LIST_KEYS},
+            "headless": self.headless,
             "reason": self.reason or None,
             "obsolete_because": self.obsolete_because or None,
             "submitted": self.submitted or None,
@@ -131,6 +143,8 @@ def write_record(candidate: Candidate) -> bytes:
     values: dict[str, object] = {key: getattr(candidate, key) for key in ("id", "kind", "action", "path")}
     values |= {key: getattr(candidate, key) for key in _TEXT_KEYS}
     values["score"] = round(candidate.score, 2)
+    values |= {key: list(getattr(candidate, key)) for key in _LIST_KEYS}
+    values["headless"] = "yes" if candidate.headless else ""
     values["removes"] = [{"path": path, "blob": blob} for path, blob in candidate.removes.items()]
     values["evidence"] = [{"run": item.run, "quote": item.quote} for item in candidate.evidence]
     return front_matter.compose(values | candidate.other_keys, candidate.content).encode(errors="replace")
@@ -142,6 +156,7 @@ def read_record(folder: Folder, name: str, content: bytes, repository: Path) -> 
         document = front_matter.parse(content.decode(), limit=4 * MAX_BYTES)
         values: dict[str, Any] = {key: entry.value for key, entry in document.entries.items()}
         texts: dict[str, Any] = {key: str(values.pop(key, "")) for key in _TEXT_KEYS}
+        lists: dict[str, Any] = {key: _listed(values.pop(key, "")) for key in _LIST_KEYS}
         path, action, kind = str(values.pop("path", "")), values.pop("action"), values.pop("kind")
         if folder != "rejected":
             kind = paths.require_note(path)
@@ -159,10 +174,12 @@ def read_record(folder: Folder, name: str, content: bytes, repository: Path) -> 
             ),
             removes={str(item["path"]): str(item["blob"]) for item in values.pop("removes", ())},
             score=float(values.pop("score", 0)),
+            headless=str(values.pop("headless", "")).lower() not in ("", "no", "false"),
             other_keys=values,
             status=STATUS_IN[folder],
             repository=repository,
             **texts,
+            **lists,
         )
     except (Invalid, KeyError, TypeError, ValueError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
@@ -170,3 +187,7 @@ def read_record(folder: Folder, name: str, content: bytes, repository: Path) -> 
             f"{folder}/{name} on the candidates branch cannot be read: {cause}. "
             f"Mend it in a worktree, or run `kb reject {name.removesuffix('.md')} --reason incorrect`."
         ) from None
+
+
+def _listed(value: object) -> tuple[str, ...]:
+    return tuple(str(item) for item in (value if isinstance(value, list) else [value]) if item)

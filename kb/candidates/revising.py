@@ -65,7 +65,7 @@ def _revised(queue: Queue, old: Candidate, content: bytes) -> tuple[Candidate, C
     repeats_body = reworded and note.description == old.note.description == summary(old.note.body)
     if repeats_body and "description" in front_matter.parse(text).entries:
         text = with_keys(old.kind, text, {"description": summary(note.body)})
-    if old.action == "create" and old.status != "obsolete" and note.scope != old.note.scope:
+    if old.action == "create" and not old.obsolete_because and note.scope != old.note.scope:
         shared = note.scope != GLOBAL and old.kind != "profile"
         keeper = queue.repository.keeper_of(queue.repository.projects.names(note.scope) if shared else ())
         branch = queue.branch_in(keeper)

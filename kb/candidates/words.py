@@ -3,7 +3,7 @@
 from typing import Literal
 
 Action = Literal["create", "update", "delete"]
-Status = Literal["awaiting_review", "accepted", "rejected", "obsolete"]
+Status = Literal["awaiting_review", "accepted", "rejected", "obsolete", "possible"]
 REASONS = {
     "incorrect": "It is not true",
     "not_durable": "It will not stay true",
