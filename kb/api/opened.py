@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from kb.base.errors import Invalid
-from kb.base.layout import locate
+from kb.base.layout import GLOBAL, locate
 from kb.notes.catalog import load_catalog
 from kb.store import unfinished
 from kb.store.repository import Repository
@@ -74,6 +74,25 @@ class Opened:
         ):
             raise Invalid("The project's name looks like a secret. Nothing was written. Give another name.")
         return here if named.project == here.project else named
+
+    def short_name(self, project: str) -> str:
+        """What people call a project or a scope: `harbor`, or `everywhere`."""
+        return self.repository.projects.short_name(project)
+
+    def resolve_scope(self, typed: str) -> str:
+        """The scope that a short name, a folder, an address or `everywhere` means. Refuses any other."""
+        from kb.notes.indexing import consult
+
+        _ = self.place  # The working directory's project is known from here on.
+        scopes = consult(
+            self.repository.home,
+            lambda indexes: {
+                scope
+                for index in indexes
+                for (scope,) in index.db.execute("SELECT DISTINCT scope FROM notes")
+            },
+        )
+        return self.repository.projects.resolve(typed, scopes - {GLOBAL}).project
 
     @property
     def catalog(self) -> Catalog | None:

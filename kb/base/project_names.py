@@ -2,6 +2,9 @@
 
 import re
 
+from kb.base.layout import GLOBAL
+
+EVERYWHERE = "everywhere"
 _URL = r"[a-zA-Z][\w+.-]*://(?:[^/]*@)?(?P<host>[^/:@]+)(?::\d*)?/(?P<path>[^?#]+)"
 _SCP = r"(?:[^/:@]+@)?(?P<host>[^/:@\s]{2,}):(?!//)(?P<path>\S+)"
 _PROJECT_FOLDER = r"(?:[\w-]+\.)+[a-z]{2,}/.+|git/[0-9a-f]{12}(?:/.+)?|local/[^/]+-[0-9a-f]{8}(?:/.+)?"
@@ -29,7 +32,22 @@ def from_folder(folder: str) -> str:
 
 def normalise(name: str) -> str:
     """A name as a person may type it, in the form that kb compares."""
-    return from_remote(name) or name.strip().strip("/").removesuffix(".git").lower()
+    name = from_remote(name) or name.strip().strip("/").removesuffix(".git").lower()
+    return GLOBAL if name == EVERYWHERE else name
+
+
+def is_made_up(name: str) -> bool:
+    """Whether kb named the project by a hash, for want of a remote."""
+    return re.fullmatch(r"git/[0-9a-f]{12}|local/[^/]+-[0-9a-f]{8}", name) is not None
+
+
+def short_name(name: str) -> str:
+    """`harbor`, as far as the name alone tells. `Projects.short_name` also knows folders and namesakes."""
+    if name == GLOBAL:
+        return EVERYWHERE
+    if not is_made_up(name):
+        return name.rpartition("/")[2]
+    return name.removeprefix("local/").rpartition("-")[0] or name
 
 
 def is_project_folder(folder: str) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,12 +10,14 @@ from kb.base import project_names
 from kb.base.errors import KbError
 from kb.base.layout import GLOBAL, Home, checkout_at
 from kb.recall.place import Place
+from kb.store.short_names import ShortNames
 from kb.store.state import State
 
 
 class Projects:
     def __init__(self, state: State) -> None:
         self._state = state
+        self._short_names: tuple[object, ShortNames] | None = None
 
     def at(self, folder: str | Path, remote: str | None = None) -> Place:
         """The project of a folder. A log's `remote` names it where the checkout is not on this machine."""
@@ -43,7 +46,7 @@ class Projects:
 
     def named(self, project: str) -> Place:
         """The project that a person means by a name, a remote's address or a folder."""
-        if project.startswith(("/", "~", "./", "../")) or project in (".", ".."):
+        if _is_path(project):
             return self.at(os.path.abspath(os.path.expanduser(project)))
         name = project_names.normalise(project)
         if name == GLOBAL:
@@ -55,21 +58,59 @@ class Projects:
         return Place(name, names, next((Path(root) for (root,) in rows if os.path.isdir(root)), None))
 
     def meant(self, typed: str) -> Place:
-        """As `named`, but the end of a known project's name, or its checkout's folder name, is enough."""
-        place, db = self.named(typed), self._state.db
-        name = place.project
-        if name == GLOBAL or db.execute("SELECT 1 FROM runs WHERE project = ?", (name,)).fetchone():
+        """As `named`, but a known project's short name is enough."""
+        place = self.named(typed)
+        found = self.short_names().meant_by(place.project) if place.names else None
+        if found in (None, place.project):
             return place
-        known = db.execute("SELECT project, root FROM checkouts").fetchall()
-        fitting = sorted({project for project, _ in known if f"/{project}".endswith(f"/{name}")}) or sorted(
-            {project for project, root in known if os.path.basename(root).lower() == name}
+        known = self.named(str(found))
+        # Notes may have the short name as their scope.
+        return known._replace(names=tuple(dict.fromkeys((*known.names, place.project))))
+
+    def resolve(self, typed: str, scopes: Collection[str] = ()) -> Place:
+        """As `meant`, but a name that fits no project is refused. `scopes` are those that notes have."""
+        place = self.meant(typed)
+        names = self.short_names(scopes)
+        if (
+            _is_path(typed)
+            and not os.path.isdir(os.path.expanduser(typed))
+            and place.project not in self.known()
+        ):
+            raise KbError(f"There is no folder {typed}. Give a project's folder, or its name.")
+        if _is_path(typed) or project_names.from_remote(typed) or not place.names:
+            return place
+        if found := names.meant_by(place.project):
+            return place if found == place.project else self.named(found)
+        if project_names.is_project_folder(place.project):
+            return place  # A whole name, of a project that is not on this machine yet.
+        near = " or ".join(map(names.of, names.nearest(place.project)))
+        raise KbError(
+            f"No project is called {typed[:100]!r}. {f'Did you mean {near}? ' if near else ''}"
+            "Give a project's name, its folder, its remote's address, or `everywhere`."
         )
-        if not fitting or name in fitting:
-            return place
-        if len(fitting) > 1:
-            raise KbError(f"{typed!r} could be {' or '.join(fitting[:5])}. Give more of the name.")
-        found = self.named(fitting[0])
-        return found._replace(names=(*found.names, name))  # Notes may have the short name as their scope.
+
+    def short_name(self, project: str) -> str:
+        """What people call it: `harbor`, or `acme/harbor` beside another harbor. `resolve` takes it back."""
+        return self.short_names().of(project) if project else ""
+
+    def short_names(self, scopes: Collection[str] = ()) -> ShortNames:
+        version = (self._state.db.total_changes, self._state.db.execute("PRAGMA data_version").fetchone()[0])
+        if self._short_names is None or self._short_names[0] != (version, scopes):
+            self._short_names = (version, scopes), ShortNames(dict.fromkeys(scopes, "") | self.known())
+        return self._short_names[1]
+
+    def known(self) -> dict[str, str]:
+        """Each project that has a run or a checkout, with its folder."""
+        db = self._state.db
+        known = dict(db.execute("SELECT project, root FROM checkouts ORDER BY rowid DESC"))
+        for (project,) in db.execute("SELECT DISTINCT project FROM runs").fetchall():
+            if project not in ("", GLOBAL, *known):
+                known[project] = self._folder_of_runs(project) if project_names.is_made_up(project) else ""
+        return known
+
+    def _folder_of_runs(self, project: str) -> str:
+        asked = "SELECT json_extract(body, '$.folder') FROM runs WHERE project = ? LIMIT 1"
+        return str(self._state.db.execute(asked, (project,)).fetchone()[0] or "")
 
     def checked_out(self) -> list[str]:
         """The project of each known checkout that is still there, the last to become known first."""
@@ -114,6 +155,10 @@ class Projects:
     def _remember(self, project: str, former: str) -> None:
         if former not in self.names(project):
             self._state.db.execute("INSERT OR IGNORE INTO project_names VALUES (?, ?)", (project, former))
+
+
+def _is_path(typed: str) -> bool:
+    return typed.startswith(("/", "~", "./", "../")) or typed in (".", "..")
 
 
 def _remote_name(root: Path, hops: int = 3) -> str | None:
