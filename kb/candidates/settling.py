@@ -62,7 +62,7 @@ def merged_as(repository: Repository, candidate: Candidate, commits: list[Commit
 
 def _steps(branch: CandidatesBranch, commits: list[Commit]) -> Iterator[Step]:
     repository = branch.repository
-    pending = {stored.id: stored for stored in branch.listing("pending")}
+    pending = {stored.id: stored for stored in branch.listing("pending", "possible")}
     for commit in commits:
         for name in commit.trailers("Candidate"):
             if name in pending:
