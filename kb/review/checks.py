@@ -13,7 +13,6 @@ from kb.review.outdated import wrongly_called_missing
 from kb.review.proposal import Proposal
 from kb.review.result import Dropped
 from kb.review.support import Source, locate_quote, unsupported
-from kb.review.support.quotes import is_too_short
 from kb.runs.run import Run
 
 MOST_EVIDENCE = 50
@@ -43,8 +42,6 @@ def grounded(proposal: Proposal, find_run: Callable[[str], Run | None], target: 
         if run is None:
             raise Dropped("unknown_run", f"it cites {one_line(item.run, 40)!r}, which is not a reviewed run")
         quote = locate_quote(run, item.quote)
-        if quote is None and is_too_short(run, item.quote):
-            raise Dropped("unsupported", "its quote is too short to show anything")
         if quote is None:
             raise Dropped("quote_not_found", f"its quote is not in run {run.id}")
         runs[run.id] = run

@@ -54,11 +54,22 @@ class ReviewLog:
             reviews.append(LoggedReview(**values))
         return reviews
 
+    def repeats(self) -> dict[str, set[str]]:
+        """For the path of each note, the runs in which a review found the person saying it again."""
+        rows = self._state.db.execute(
+            """SELECT json_extract(value, '$.note') AS note, json_extract(value, '$.run')
+               FROM reviews, json_each(dropped) WHERE note != ''"""
+        )
+        found: dict[str, set[str]] = {}
+        for note, run in rows:
+            found.setdefault(note, set()).add(run)
+        return found
+
     def blank(self, is_private: Callable[[dict[str, str]], bool]) -> None:
         """Remove the text of each kept or dropped entry that matches. The counts stay."""
 
         def blanked(entries: str) -> str:
-            texts = ("title", "why", "detail", "text")
+            texts = ("title", "why", "detail", "text", "note")
             return json.dumps(
                 [
                     {key: "" if key in texts else value for key, value in entry.items()}

@@ -16,9 +16,13 @@ class Proposal:
     why: str
     evidence: tuple[Evidence, ...]
     """The first entry's run becomes the author, and gives the project."""
-    action: Literal["create", "update", "delete"] = "create"
+    action: Literal["create", "update", "delete", "repeat"] = "create"
     path: str = ""
-    """The note to update or delete. kb chooses the path of a new one."""
+    """The note to update or delete, or the note or candidate that was repeated. kb names a new note."""
+    strength: Literal["clear", "possible"] = "clear"
+    """A possible lesson stays out of the queue until it comes up in a second session."""
+    conflicts: tuple[str, ...] = ()
+    """The notes that it contradicts."""
     name: str = ""
     """A few words for a new file's name; otherwise they come from the description."""
     description: str = ""

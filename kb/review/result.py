@@ -18,14 +18,16 @@ class Drop:
     text: str = ""
     """The start of what was proposed, redacted."""
     run: str = ""
+    note: str = ""
+    """The note that the person repeated in that run."""
 
 
 class Dropped(Exception):
     """Raised by a check."""
 
-    def __init__(self, reason: str, detail: str) -> None:
+    def __init__(self, reason: str, detail: str, note: str = "") -> None:
         super().__init__(detail)
-        self.reason, self.detail = reason, detail
+        self.reason, self.detail, self.note = reason, detail, note
 
 
 @dataclass
@@ -38,6 +40,8 @@ class ReviewResult:
     candidates: list[str] = field(default_factory=list)
     strengthened: list[str] = field(default_factory=list)
     """Candidates that were already waiting and got more evidence."""
+    possible: list[str] = field(default_factory=list)
+    """Lessons that are kept out of the queue until they come up in a second session."""
     dropped: list[Drop] = field(default_factory=list)
     requests: int = 0
     cost_usd: float = 0.0

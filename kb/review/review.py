@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import Literal
 
 from kb.base.errors import Invalid
 from kb.base.layout import GLOBAL
@@ -11,6 +12,7 @@ from kb.base.text import one_line
 from kb.candidates.branch import Step
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate, new_id
+from kb.candidates.words import Status
 from kb.notes import paths
 from kb.notes.indexing import consult
 from kb.notes.note import Note
@@ -92,6 +94,14 @@ class Review:
             return None
         return note
 
+    def candidates_of(self, project: str, statuses: Collection[Status]) -> list[Candidate]:
+        """Those that came from runs of this project, newest first. Purged ones have no text, and are left out."""
+        names = self.repository.projects.named(project or GLOBAL).names
+        found = (
+            each for each in self.queue.having(statuses) if each.path and (each.project or GLOBAL) in names
+        )
+        return sorted(found, key=lambda each: each.decided or each.created, reverse=True)
+
     def recent_rejections(self, limit: int = 8) -> list[Candidate]:
         """Newest first. Purged ones have no text, and are left out."""
         return [candidate for candidate in reversed(self.queue.having(["rejected"])) if candidate.path][
@@ -111,8 +121,13 @@ class Review:
         self._count([entry])
 
     def conclude(
-        self, runs: Sequence[Run], proposals: Iterable[Proposal], requests: int = 0, cost_usd: float = 0.0
-    ) -> None:
+        self,
+        runs: Sequence[Run],
+        proposals: Iterable[Proposal],
+        requests: int = 0,
+        cost_usd: float = 0.0,
+        stamp: Literal["always", "unless_full", "never"] = "always",
+    ) -> int:
         """Check the proposals, best first, write those that pass as candidates, and stamp the runs.
 
         A model gets four candidates for its one look. The built-in reviewer can look again for nothing, so the
@@ -127,11 +142,14 @@ class Review:
             later = {item.run for proposal in sifting.deferred for item in proposal.evidence}
             done = [run for run in runs if run.id not in later]
             first = sifting.entries[0]
+            if stamp == "never" or (stamp == "unless_full" and len(first.kept) == MOST_CANDIDATES):
+                done = []
             first.runs, first.requests, first.cost_usd = len(runs), requests, cost_usd
             first.dropped[:0], self._early_drops = self._early_drops, []
             traces.propose(self.queue, sifting.steps, Trace(sifting.entries, self._stamp, versions_of(done)))
         self._count(sifting.entries)
         self.result.strengthened += sifting.strengthened
+        return sum(len(entry.kept) for entry in sifting.entries)
 
     def _sift(self, indexes: list[Index], runs: Sequence[Run], ranked: list[Proposal]) -> "_Sifting":
         shown = {run.id: run for run in runs}
