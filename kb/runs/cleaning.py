@@ -78,6 +78,10 @@ def clean(run: Run) -> Run:
         after_stop=run.after_stop,
         sources=[clean_text(source, FOLDER) for source in run.sources[:MAX_SOURCES]],
         speaker=run.speaker,
+        headless=run.headless,
+        client_folder=clean_text(run.client_folder, FOLDER),
+        provider=clean_name(run.provider),
+        gateway=run.gateway and clean_text(run.gateway, FOLDER),
     )
 
 

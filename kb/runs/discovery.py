@@ -25,6 +25,15 @@ def client_logs(clients: Collection[str]) -> Iterator[Path]:
         yield from sorted(_folder("GEMINI_CLI_HOME", "~").glob(".gemini/tmp/*/chats/session-*.json*"))
 
 
+def client_folder_of(log: Path, log_folders: Collection[str]) -> str:
+    """The configuration folder above a log that lies where its client put it."""
+    # Codex's are deepest: sessions/YEAR/MONTH/DAY/.
+    for folder in Path(os.path.abspath(log)).parents[:4]:
+        if folder.name in log_folders:
+            return os.path.realpath(folder.parent)
+    return ""
+
+
 def opencode_database() -> Path:
     return (
         _folder("XDG_DATA_HOME", "~/.local/share")

@@ -14,6 +14,7 @@ from kb.base.errors import KbError
 from kb.base.text import printable
 from kb.runs import discovery, opencode_database
 from kb.runs.cursors import Cursor, Cursors
+from kb.runs.gateways import forget_old_gateways
 from kb.runs.ids import key_of
 from kb.runs.placing import Placer
 from kb.runs.reading import Job, Log, Opened, Reading
@@ -80,6 +81,7 @@ def ingest(
     logs = [log.key for log, _ in found if log.key is not None]
     if sources is None and only_clients is None:
         cursors.prune(set(logs))
+        forget_old_gateways(state.path.parent)
     earlier = [id for log in logs for id in cursors.run_ids(log)] if restore else []
     report.run_ids = list(dict.fromkeys(earlier + report.run_ids))
     return report

@@ -11,11 +11,14 @@ from typing import BinaryIO
 
 from kb.base.clock import moment
 from kb.base.errors import Invalid
+from kb.runs.cleaning import FOLDER, clean_text
 from kb.runs.cursors import Cursor, Cursors, check_of
+from kb.runs.gateways import gateway_of
 from kb.runs.ids import key_of
 from kb.runs.placing import Placer, is_reviewers_folder
 from kb.runs.readers import READERS, reader_for
 from kb.runs.readers.base import Found, Reader, Resume, Turn
+from kb.runs.readers.claude import ClaudeReader
 from kb.runs.readers.shapes import Record
 from kb.runs.records import Parser, Records
 from kb.runs.report import IngestReport
@@ -96,6 +99,10 @@ class Reading:
         self._counts: dict[str, int] = {}
         self._resumed = False
         self._first_batch = True
+
+    def _gateway_of(self, session: str) -> str | None:
+        address = gateway_of(self._job.state.path.parent, session)
+        return address and clean_text(address, FOLDER)
 
     def read_file(self, file: BinaryIO) -> None:
         old, version = self._old, self._log.version
@@ -187,6 +194,8 @@ class Reading:
         run, placer = found.run, self._job.placer
         if found.numbered:
             run.id = self._cursors.number(self._log.key if self._resumed else None, found, self._counts)
+        if reader.format == ClaudeReader.format:
+            run.gateway = self._gateway_of(run.session)
         # A run stays where it was first put, whichever folder a later ingest is run from.
         run.project = (
             placer.stated(run)

@@ -41,6 +41,14 @@ class Run:
     """Catalog resources that the run used."""
     speaker: Literal["person", "agent"] = "person"
     """Whose words `request` holds. Only text that an agent gives to kb's MCP server is the agent's."""
+    headless: bool = False
+    """It came through an SDK or a command such as `claude -p`, so a program may have written the request."""
+    client_folder: str = ""
+    """The configuration folder that held its log, such as ~/.claude, as a real path. Empty for a copy."""
+    provider: str = ""
+    """Who answered, where the log says: Codex's `model_provider`, or Claude Code's `bedrock` or `vertex`."""
+    gateway: str | None = None
+    """Claude Code's ANTHROPIC_BASE_URL: empty if it had none, and None if no hook saw the session."""
 
 
 def as_json(run: Run) -> dict[str, Any]:

@@ -70,15 +70,18 @@ class RunStore:
             return "added"
         same = (run.project, _body(run)) == (stored.project, _body(stored))
         if same or not overwrite or _is_copy(run, stored):
+            # Where a run came from gives a reviewer nothing new to read, so its stamp stays.
+            if (known := _with_origin(stored, run)) != stored:
+                self._db.execute("UPDATE runs SET body = ? WHERE id = ?", (_row_body(known), run.id))
             return "unchanged"
         self._db.execute("DELETE FROM runs WHERE id = ?", (run.id,))
-        self._insert(run)
+        self._insert(_with_origin(run, stored))
         return "updated"
 
     def _insert(self, run: Run, level: int | None = 0) -> None:
-        body = _body(run)
-        row = (run.id, key_of(run.id), run.project, run.session, run.finished_at or now(), _digest(run, body))
-        seq = self._db.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", (*row, body)).lastrowid
+        row = (run.id, key_of(run.id), run.project, run.session, run.finished_at or now())
+        content = (_digest(run, _body(run)), _row_body(run))
+        seq = self._db.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row + content).lastrowid
         if level is not None:
             self._db.execute("INSERT INTO runs_due VALUES (?, ?)", (seq, level))
 
@@ -242,10 +245,31 @@ def _digest(run: Run, body: str) -> int:
     return key_of(run.project, body)
 
 
-def _body(run: Run) -> str:
+def _with_origin(run: Run, other: Run) -> Run:
+    """`run`, with what only `other` knows of where it came from."""
+    return replace(
+        run,
+        headless=run.headless or other.headless,
+        client_folder=run.client_folder or other.client_folder,
+        provider=run.provider or other.provider,
+        gateway=other.gateway if run.gateway is None else run.gateway,
+    )
+
+
+def _content(run: Run) -> tuple[object, ...]:
     tools = [(t.name, t.input, t.ok, t.output, t.folder, t.stopped) for t in run.tools]
     rest = (run.answer, run.folder, run.previous, run.after_stop, run.sources, run.speaker)
-    return _encode((run.request, run.agent, run.status, tools, *rest))
+    return (run.request, run.agent, run.status, tools, *rest)
+
+
+def _body(run: Run) -> str:
+    """What a reviewer reads. Stored digests and ids come from it, so its form must stay."""
+    return _encode(_content(run))
+
+
+def _row_body(run: Run) -> str:
+    """In the order of Run's fields. A row that ends early leaves the others at their defaults."""
+    return _encode((*_content(run), run.headless, run.client_folder, run.provider, run.gateway))
 
 
 def _run(row: Sequence[Any]) -> Run:

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from kb.base.clock import moment
 from kb.runs.cleaning import FAILED_OUTPUT, FIRST_TOOLS, MAX_TOOLS, REQUEST, clean, clean_text
+from kb.runs.discovery import client_folder_of
 from kb.runs.ids import run_id
 from kb.runs.readers.shapes import Record
 from kb.runs.run import Run, RunStatus, ToolCall
@@ -53,6 +54,8 @@ class Turn:
     ended_by_stop: bool = False
     needs_reply: bool = False
     """It may be a command to the client, and is a turn only if the agent responds."""
+    headless: bool = False
+    provider: str = ""
 
     @property
     def replied(self) -> bool:
@@ -104,6 +107,8 @@ class Reader:
 
     format: ClassVar[str]
     agent: ClassVar[str] = ""
+    log_folders: ClassVar[tuple[str, ...]] = ()
+    """The folders in which the client keeps logs, inside its configuration folder."""
 
     def __init__(self, path: Path | None, resume: Resume) -> None:
         self.path = path
@@ -121,6 +126,7 @@ class Reader:
         self.has_no_person = False
         """The log is a subagent's, so the rest need not be read."""
         self.turn: Turn | None = None
+        self._client_folder = client_folder_of(path, self.log_folders) if path else ""
         self._wanted = resume.wanted
         self._chain = resume.chain
         self._previous = ""
@@ -186,6 +192,9 @@ class Reader:
             folder=self.folder,
             previous=self._previous,
             after_stop=self._after_stop or turn.stopped,
+            headless=turn.headless,
+            client_folder=self._client_folder,
+            provider=turn.provider,
         )
         run = clean(run)
         run.id, run.finished_at = id, moment(turn.time)

@@ -24,10 +24,12 @@ _REASONS = ("the user said:\n", "reason for the rejection:")
 _STARTS_TURN = ("<bash-input>", "<task-notification>", "Implement the following plan:")
 _NOT_A_PROMPT = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
 _MEMORY = ("<user-memory-input>", "</user-memory-input>")
+_PROVIDERS = {"msg_bdrk_": "bedrock", "msg_vrtx_": "vertex"}
 
 
 class ClaudeReader(Reader):
     format = "claude-code"
+    log_folders = ("projects",)
 
     def __init__(self, path: Path | None, resume: Resume) -> None:
         super().__init__(path, resume)
@@ -108,7 +110,7 @@ class ClaudeReader(Reader):
         uuid, time = string(record.get("uuid")), string(record.get("timestamp"))
         key = (uuid, time, "" if len(uuid) >= 32 else self.session) if uuid else ()
         turn = self.begin(position, *key)
-        turn.time = time
+        turn.time, turn.headless = time, _is_headless(record)
         turn.hear(words)
         self._questions.clear()
         return turn
@@ -134,6 +136,7 @@ class ClaudeReader(Reader):
             return
         content, reason = message.get("content"), message.get("stop_reason")
         turn.time, turn.status = record.get("timestamp"), None
+        turn.provider = _PROVIDERS.get(string(message.get("id"))[:9], turn.provider)
         turn.say(string(content))
         for block in mappings(content):
             kind = block.get("type")
@@ -184,6 +187,16 @@ def _is_typed(record: Record) -> bool:
         and record.get("commandMode", "prompt") == "prompt"
         and not record.get("isMeta")
     )
+
+
+def _is_headless(record: Record) -> bool:
+    """Editors and the desktop app use the SDK too, and say so in `entrypoint`."""
+    if mapping(record.get("origin")).get("kind") == "human":
+        return False
+    if entrypoint := string(record.get("entrypoint")):
+        return entrypoint.startswith(("sdk", "mcp", "claude-code-github-action"))
+    # Only the stream that `claude -p` prints spells the key this way.
+    return record.get("promptSource") == "sdk" or "session_id" in record
 
 
 def _reason(refusal: str) -> str:

@@ -13,6 +13,7 @@ _WRAPPED = ("session_meta", "response_item", "event_msg", "turn_context", "compa
 
 class CodexReader(Reader):
     format = "codex"
+    log_folders = ("sessions", "archived_sessions")
 
     def __init__(self, path: Path | None, resume: Resume) -> None:
         super().__init__(path, resume)
@@ -23,7 +24,8 @@ class CodexReader(Reader):
         """Prompts from the model's input. They count only where no event says what was typed."""
         self._has_prompt_event = False
         self._is_closed = False
-        self._started = ""
+        self._started = self._provider = ""
+        self._headless = False
         self._calls = CodexCalls("")
 
     @staticmethod
@@ -48,6 +50,9 @@ class CodexReader(Reader):
             self.session, self.folder = self._first_session, string(meta.get("cwd"))
             self._started = string(meta.get("timestamp"))
             self.remote = string(mapping(meta.get("git")).get("repository_url"))
+            self._provider = string(meta.get("model_provider"))
+            by_program = string(meta.get("originator")).startswith(("codex_exec", "codex_sdk"))
+            self._headless = by_program or meta.get("source") in ("exec", "mcp")
             source = mapping(meta.get("source"))
             self.has_no_person = (
                 "subagent" in source or "internal" in source or meta.get("thread_source") == "subagent"
@@ -89,6 +94,7 @@ class CodexReader(Reader):
 
     def complete(self, turn: Turn) -> None:
         turn.time = turn.time or self._started
+        turn.headless, turn.provider = self._headless, self._provider
         if not self._has_prompt_event:
             turn.words[:0] = self._model_saw
 

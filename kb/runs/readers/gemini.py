@@ -24,6 +24,7 @@ _SHELL_TRAILER = re.compile(
 
 class GeminiReader(Reader):
     format = "gemini"
+    log_folders = ("tmp",)
 
     def __init__(self, path: Path | None, resume: Resume) -> None:
         super().__init__(path, resume)

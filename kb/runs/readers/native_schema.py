@@ -54,6 +54,10 @@ class _Run(_Lenient):
     after_stop: bool = False
     sources: list[str] = []
     speaker: Literal["person", "agent"] = "person"
+    headless: bool = False
+    client_folder: str = ""
+    provider: str = ""
+    gateway: str | None = None
 
     @field_validator("finished_at", mode="before")
     @classmethod
