@@ -10,13 +10,11 @@ from pydantic import BaseModel, ValidationError, model_validator
 
 from kb.base.dependency import Dependency
 from kb.base.layout import Kind
-from kb.base.text import first_hidden
 from kb.candidates.evidence import Evidence
 from kb.notes.note import dependency_from
 from kb.review.models.exchange import Reply, Schema
 from kb.review.models.failure import Stopped, cited
 from kb.review.proposal import Proposal
-from kb.review.support import unsupported
 from kb.runs.run import Run
 
 MOST_KEYWORDS = 5
@@ -70,7 +68,8 @@ class Lesson(Grounded):
             evidence=tuple(Evidence(quote.run, quote.quote) for quote in self.evidence),
             action=action,
             path="" if action == "create" else self.path,
-            description=faithful(self.description, text, cited_runs),
+            # Agents read a description too. Only a skill needs one that its text does not give.
+            description=self.description if self.kind == "skill" else "",
             everywhere=self.everywhere,
             keywords=keywords(self.keywords),
             term=self.term if self.kind == "semantic" else "",
@@ -119,14 +118,6 @@ def mistake(error: ValidationError) -> str:
     return cited(f"{'.'.join(map(str, first['loc'])) or 'it'}: {first['msg']}")
 
 
-def faithful(description: str, text: str, runs: Sequence[Run]) -> str:
-    """Agents read a description too, so one that says more than its text gives way to the text's start."""
-    if not description or first_hidden(description):
-        return description  # The checks refuse the whole proposal for a hidden character.
-    requests = "\n".join(run.request for run in runs)
-    return "" if unsupported(description, [text], requests) else description
-
-
 def keywords(given: Sequence[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(word for word in given if 0 < len(word) <= 60))[:MOST_KEYWORDS]
 
@@ -163,7 +154,8 @@ def _seen_in(runs: Sequence[Run], files: Sequence[File]) -> tuple[Dependency, ..
     found = []
     for file in files:
         with suppress(ValueError):
-            dependency = dependency_from({"path": file.path, "contains": file.contains * seen(file.contains)})
+            contains = file.contains if seen(file.contains) else ""
+            dependency = dependency_from({"path": file.path, "contains": contains})
             if seen(dependency.path):
                 found.append(dependency)
     return tuple(dict.fromkeys(found))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from kb.base.layout import Kind
 from kb.candidates.evidence import Evidence
 from kb.review.builtin.statements import as_lesson
-from kb.review.models.answer import Shape, faithful, keywords, malformed, read_answer, schema_of
+from kb.review.models.answer import Shape, keywords, malformed, read_answer, schema_of
 from kb.review.models.brief import GAP, write_brief
 from kb.review.models.budget import Budget, Conversation
 from kb.review.models.exchange import Request
@@ -23,7 +23,6 @@ class Filing(Shape):
     term: str = ""
     path: str = ""
     text: str = ""
-    description: str = ""
     keywords: tuple[str, ...] = ()
     everywhere: bool = False
 
@@ -53,7 +52,6 @@ def _shaped(review: Review, budget: Budget, run: Run) -> Proposal:
         kind=filing.kind,
         name="" if filing.term else plain.name,
         term=filing.term or plain.term,
-        description=faithful(filing.description, filing.text if filing.path else plain.text, [run]),
         keywords=keywords(filing.keywords),
         everywhere=filing.everywhere or filing.kind == "profile",
     )
