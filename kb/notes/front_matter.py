@@ -21,9 +21,9 @@ _OPENING = re.compile(r"\ufeff?[\r\n]*---[ \t]*(?:\r\n|\r|\n)")
 _CLOSING = re.compile(r"[\r\n](?:---|\.\.\.)[ \t]*(?:\r\n|\r|\n|\Z)")
 _KEY = re.compile(r"""(?:"([^"]+)"|'([^']+)'|(\w[\w.$/@ -]{0,80}?))[ \t]{0,8}:(?!//)""")
 # What kb itself writes, and most people do: one line that holds plain text or a list of plain words.
-_WORDS = r"\w[\w./+-]*+(?: [\w./+-]++)*+"
+_WORDS = r"\w[\w./+-]*+(?>(?: [\w./+-]++)*)"
 _PLAIN_ENTRY = re.compile(
-    rf"([a-z_]{{1,40}}): (\w[^#\r\n]*+(?<!\s)|\[({_WORDS}(?:, {_WORDS})*+)\])\r?\n(?=[a-z_]{{1,40}}:\s|\Z)"
+    rf"([a-z_]{{1,40}}): (\w[^#\r\n]*+(?<!\s)|\[({_WORDS}(?>(?:, {_WORDS})*))\])\r?\n(?=[a-z_]{{1,40}}:\s|\Z)"
 )
 _CLOSERS = {"[": "]", "{": "}", '"': '"', "'": "'"}
 

@@ -22,7 +22,7 @@ from kb.notes.links import links_in
 MAX_BYTES = 1024 * 1024
 DESCRIPTION_LENGTH = 120
 ORIGINS = ("owner", "imported", "learned")
-_CONFLICT_MARKERS = re.compile(r"^<{7} .*\n(?:(?!<{7} |>{7} ).*\n)*+>{7} ", re.MULTILINE)
+_CONFLICT_MARKERS = re.compile(r"^<{7} .*\n(?>(?:(?!<{7} |>{7} ).*\n)*)>{7} ", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,7 +18,7 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U
 _MODIFIERS = (
     "\u0300-\u036f\u0900-\u0dff\u0e31\u0e34-\u0e3a\u0e47-\u0e4e\u3099\u309a\ufe0f\U0001f3fb-\U0001f3ff"
 )
-_WORD = rf"\n| +|(?:[^\W{_UNSPACED}]++|.)(?:[{_MODIFIERS}]++[^\W{_UNSPACED}]*+|[\u200c\u200d].)*+"
+_WORD = rf"\n| +|(?:[^\W{_UNSPACED}]++|.)(?>(?:[{_MODIFIERS}]++[^\W{_UNSPACED}]*+|[\u200c\u200d].)*)"
 _LEAST_IN_COMMON = 0.25
 
 

@@ -16,7 +16,7 @@ _NEW_LINE = r"(?:\r?\n|(?:\\{1,8}r)?\\{1,8}n)"
 _LONE_VALUE = r"(?=[a-z]{0,40}+\d)[^\s:=(,]{6,40}+(?:$|[\r\n])"
 # The rest of the name, and then each way in which a value follows one.
 _AFTER_KEYWORD = rf"""(?xi) [\w-]{{0,40}}+ (?P<name_end>) (?:
-    (?P<field> {_QUOTE}? ,? (?:\s|{_NEW_LINE}){{1,40}}+ {_QUOTE}? value {_QUOTE}? [ ]?[:=][ ]? )
+    (?P<field> {_QUOTE}? ,? (?>(?:\s|{_NEW_LINE}){{1,40}}) {_QUOTE}? value {_QUOTE}? [ ]?[:=][ ]? )
   | (?P<assigned> {_QUOTE}? \]? \*{{0,2}} [ \t]{{0,40}}+
         (?: :[ ]?[&\w\[\]]{{1,20}}+[ ]=[ ] | := | => | \?= | ={{1,3}} | %3D | :(?!:) | ： ) (?:\*\*[ ])?
         [ \t]{{0,40}}+ (?: [|>]-? {_NEW_LINE} [ ]{{1,40}}+

@@ -5,8 +5,8 @@ from kb.base.secrets.finding import Finding, pattern
 _KIND = "private key"
 _MARKER = r"----[- ]?(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?[- ]?----|Private-Lines: \d+"
 # Between two lines of a key there may be escapes, quotes, line numbers or the file name that grep prints.
-_LINES = r"(?s)(?:.{0,200}?[A-Za-z0-9+/=]{40,}+)(?:.{0,80}?[A-Za-z0-9+/=]{40,}+)*+"
-_SHORT_LAST_LINE = r"(?:(?:\s|\\++[rn]){1,40}+[A-Za-z0-9+/=]++(?![ \t]*+\w))?"
+_LINES = r"(?s)(?:.{0,200}?[A-Za-z0-9+/=]{40,}+)(?>(?:.{0,80}?[A-Za-z0-9+/=]{40,}+)*)"
+_SHORT_LAST_LINE = r"(?:(?>(?:\s|\\++[rn]){1,40})[A-Za-z0-9+/=]++(?![ \t]*+\w))?"
 _SHORT_BODY = r"(?s)[^ ]{0,200}?[A-Za-z0-9+/]{16}(?![A-Za-z0-9+/]{0,40}+(?:\.\.\.|…))"
 
 

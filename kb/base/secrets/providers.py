@@ -10,7 +10,7 @@ def _url_safe(least: int) -> str:
 
 
 def _dotted(least: int) -> str:
-    return rf"[\w-]{{{least},}}+(?:\.[\w-]++)*+=*+"
+    return rf"[\w-]{{{least},}}+(?>(?:\.[\w-]++)*)=*+"
 
 
 def _base64(least: int) -> str:

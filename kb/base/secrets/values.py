@@ -12,12 +12,12 @@ _QUOTED = r"""(?:[bru](?=["']))?(\\{0,15}+(?:"{3}|["'`]))((?:[^\n\\]|\\++[^\n]){
 _CURLY_QUOTED = r"([“‘「«])([^\n”’」»]{0,200}+)[”’」»]"
 _OPENING_QUOTE = r"""\\{0,15}+["'`]"""
 _BARE = (
-    r"""(?:[^\s"'`\\,;&<\u2000-\uffff]|["'](?=\w)|\\++(?![nrt"'])|<(?!/|br)"""
-    r"""|[,;&](?![\s"'&]|\\++[nr"]|[A-Za-z_][A-Za-z_ -]{2,30}+[=:]))++"""
+    r"""(?>(?:[^\s"'`\\,;&<\u2000-\uffff]|["'](?=\w)|\\++(?![nrt"'])|<(?!/|br)"""
+    r"""|[,;&](?![\s"'&]|\\++[nr"]|[A-Za-z_][A-Za-z_ -]{2,30}+[=:]))+)"""
 )
 
 _REFERENCE = (
-    r"\$(?:[{(]|[A-Z_][A-Z0-9_]*+(?![a-z])|[a-z_]++(?:[A-Z][a-z]++)*+\d?(?:$|[-:./\[])|\d$)"
+    r"\$(?:[{(]|[A-Z_][A-Z0-9_]*+(?![a-z])|[a-z_]++(?>(?:[A-Z][a-z]++)*)\d?(?:$|[-:./\[])|\d$)"
     r"|%(?:\w++%$|\(\w++\)|[sdvq]$)|[#@]?\{[{\w .:\[\]'\"()|!-]*+(?:\}|$)|<[\w .:/|-]++(?:>|$)"
     r"|\[[\w .:-]*+(?:\]|$)|__\w+__$|\*\*\*|ENC\[|!(?:Ref|Sub|vault|secret)\b"
 )
@@ -48,12 +48,12 @@ _ORDINARY_WORDS = """
 """
 _TECHNICAL = (
     r"(?i)(?:sha|md|aes|rsa|[hrep]s|argon|pbkdf|base|utf|oauth|ed|x|v|u?int|[uif]|ipv|k|s|ec|py|python|rfc|iso)"
-    r"-?\d{1,5}(?:id|[sid])?(?:-[a-z0-9]{1,10}){0,3}|\d{1,4}-?[a-z]{1,10}|1password|2fa|\d++(?:\.\d++)++"
+    r"-?\d{1,5}(?:id|[sid])?(?:-[a-z0-9]{1,10}){0,3}|\d{1,4}-?[a-z]{1,10}|1password|2fa|\d++(?>(?:\.\d++)+)"
 )
-_PATH = r"(?:~|\.{1,2}|[A-Z]:)?[/\\][\w.-]++(?:[/\\][\w.-]*+)*+|[a-z][a-z0-9+]{1,15}://.*|arn:.*"
-_FILE = r"[\w./-]+\.(?:json|ya?ml|toml|txt|pem|key|env|md|[jt]sx?|py|go|rs|rb|sh|p12|pub|gpg)(?::\d++)*+"
+_PATH = r"(?:~|\.{1,2}|[A-Z]:)?[/\\][\w.-]++(?>(?:[/\\][\w.-]*+)*)|[a-z][a-z0-9+]{1,15}://.*|arn:.*"
+_FILE = r"[\w./-]+\.(?:json|ya?ml|toml|txt|pem|key|env|md|[jt]sx?|py|go|rs|rb|sh|p12|pub|gpg)(?>(?::\d++)*)"
 _CODE = (
-    r"[&*!(]{0,2}[A-Za-z_$][A-Za-z_]*+\d{0,3}[A-Za-z_]*+(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*+)*+"
+    r"[&*!(]{0,2}[A-Za-z_$][A-Za-z_]*+\d{0,3}[A-Za-z_]*+(?>(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*+)*)"
     r"(?:!?\((?:$|[\w.$&*-]*+(?:$|[()\[{,=\"']))|\{(?:$|\w*+[:}])|\[(?:$|[\w.:-]*+(?:$|[\]\"']))|<\w++(?:$|[<>,]))"
 )
 
@@ -116,7 +116,7 @@ def _is_word(piece: str) -> bool:
     ).fullmatch(piece):
         return len(piece) < 8 or not pattern(r"(?i)[^aeiouy\d]{6}").search(piece)
     if not pattern(
-        r"(?:[a-z]{1,14}+)?(?:[A-Z]{1,5}+[a-z]{1,14}+|(?<=[a-z]{3})\d{1,3}+)++[A-Z]{0,4}+"
+        r"(?:[a-z]{1,14}+)?(?>(?:[A-Z]{1,5}+[a-z]{1,14}+|(?<=[a-z]{3})\d{1,3}+)+)[A-Z]{0,4}+"
     ).fullmatch(piece):
         return False
     words = [word for word in words_of(piece) if word.isalpha()]
@@ -165,7 +165,7 @@ def is_password(value: str) -> bool:
         return False
     if value.isascii() and is_stock(value):
         return False
-    return not (pattern(r"[A-Z]++(?:_[A-Z0-9]++)++").fullmatch(value) and is_wordy(value))
+    return not (pattern(r"[A-Z]++(?>(?:_[A-Z0-9]++)+)").fullmatch(value) and is_wordy(value))
 
 
 @cache

@@ -97,7 +97,7 @@ class CodexCalls:
         stopped = output.startswith(_STOPPED)
         if not (output.startswith("Script failed") or stopped) or (stopped and self._script_reported):
             return
-        command = re.search(r'\bcmd"?: ?("(?:[^"\\]|\\.)*+")', script[:5_000])
+        command = re.search(r'\bcmd"?: ?("(?>(?:[^"\\]|\\.)*)")', script[:5_000])
         if "tools.apply_patch" in script:
             tool = ToolCall("apply_patch", patched_paths(script.replace("\\n", "\n")))
         elif stopped and command:

@@ -117,5 +117,5 @@ class OpenCodeReader(Reader):
 
 def _unquoted(prompt: str) -> str:
     """`opencode run "a prompt"` stores it inside quotation marks, as if the person were citing someone."""
-    wrapped = re.fullmatch(r'"((?:[^"\\]|\\.)*+)"\s*', prompt, re.DOTALL)
+    wrapped = re.fullmatch(r'"((?>(?:[^"\\]|\\.)*))"\s*', prompt, re.DOTALL)
     return wrapped[1].replace('\\"', '"') if wrapped else prompt
