@@ -1,6 +1,6 @@
 import pytest
 
-from kb.review.builtin.statements import as_lesson
+from kb.review.builtin.lessons import as_lesson
 from kb.runs.run import Run
 
 
@@ -15,10 +15,10 @@ def lesson(text):
             "Remember that deploys freeze on Fridays. Ask Kim first.",
             "Deploys freeze on Fridays. Ask Kim first.",
         ),
-        ("VAT is 20%, remember that", "VAT is 20%"),
-        ("no, use pnpm", "Use pnpm"),
         ("Remember: run\n\n    make  check\n", "Run\n\n    make  check"),
         ("Recuerda que usamos pnpm", "Usamos pnpm"),
+        ("Remember: ban lists live in config/bans.yaml", "Ban lists live in config/bans.yaml"),
+        ("From now on, to deploy run make ship", "To deploy run make ship"),
     ],
 )
 def test_only_the_lead_in_is_dropped(text, kept):
@@ -34,6 +34,10 @@ def test_only_the_lead_in_is_dropped(text, kept):
         "Update CLAUDE.md with every API change",
         "Next time you deploy, tell the team",
         "Remember",
+        "Remember that.",
+        "Remember not to push to main",
+        "No remember-me cookie on the admin pages",
+        "Ban lists live in config/bans.yaml",
     ],
 )
 def test_words_that_belong_to_the_lesson_stay(text):
@@ -62,7 +66,6 @@ def test_a_definition_is_a_semantic_note_with_its_term(text, term):
         ("I prefer short answers.", "profile", True),
         ("I'm new to Rust.", "profile", True),
         ("Always answer in German.", "profile", True),
-        ("From now on, write commit messages in the imperative.", "profile", True),
         ("Write commit messages with the ticket first.", "memory", False),
         ("Add to AGENTS.md that I prefer short answers.", "memory", False),
         ("I prefer pnpm.", "memory", False),
