@@ -117,6 +117,19 @@ def test_clipping_keeps_both_ends_of_clean_text():
         "password:\n  @@",
         "credentials: admin / @@",
         "login with admin:@@",
+        "Remember that you log in to staging as admin / @@.",
+        "sign in with qa@harbor.test / @@ and open the cart",
+        "I logged into the admin panel using root:@@",
+        "log in at https://staging.harbor.test/admin as `admin` / `@@`",
+        "log in as admin with @@",
+        "log in as user admin, @@",
+        "**Login:** admin/@@",
+        "staging login (admin / @@)",
+        "the test account is demo / @@",
+        "creds for the staging db are app:@@",
+        "the username and password are admin and @@",
+        "| pass | @@ |",
+        "what was it? password: @@",
         "DB_PASS=@@",
         'connect(host="db", password="@@")',
         "os.environ['DB_PASSWORD'] = '@@'",
@@ -146,6 +159,10 @@ def test_a_weak_password_is_found_by_its_place(setting):
         ("the staging password is {}.", ["sword", "fish"]),
         ("the api key is {}", ["3f2a9c1e8b", "7d6054a1c2"] * 2),
         ("the door PIN is {}", ["482", "913"]),
+        ("log in as admin / {}.", ["S3cr3t", "Pass99"]),
+        ("log in as admin / {} today", ["Tr0ub4", "dor&3"]),
+        ("log in as admin / {}", ["open", "@sesame"]),
+        ("log in as admin / {}", ["2024", "Summer!"]),
         ("db_password: {}", ["Sword", "fish"]),
         ("DB_PASSWORD={}", ["sword", "fish"]),
         ("password: {}\nport: 1", ["sword", "fish"]),
@@ -238,6 +255,23 @@ git checkout -b task-sk-1234-fix-the-login-page-layout
 pip install scikit-learn sk-learn-extensions-v2
 npm_config_cache_lock_retries=10 hf_hub_download_with_retries
 A key file starts with -----BEGIN PRIVATE KEY----- and ends with -----END PRIVATE KEY-----.
+const badge = suite.ok ? "pass" : "fail";
+<input type={hidden ? 'password' : 'search'} />
+| 7 | Upload | ✓ PASS | 1.2s |
+| Upload | Pass | retried2x |
+- **Password Rotation:** Every ninety days.
+System.Web, Culture=neutral, PublicKeyToken=31bf3856ad364e35
+model Key is ApiKeyAuth<ApiKeyLocation.query, "X-Harbor-Key">;
+<password value="$AdminPassword$" />
+Connect-Db -Password $AdminPassword
+log in as admin / editor to see both menus
+sign in with Google / OAuth2
+the login page is src/Login2.tsx
+the login server is localhost:8080
+the login bug is on feature/issue1234
+log in with user@example.com / <password>
+the user table is in db/schema_v2
+log in as admin with two-factor
 Cookie: theme=dark; lang=en-GB
 密码是必填的，令牌是JWT格式
 """

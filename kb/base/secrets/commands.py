@@ -1,4 +1,4 @@
-"""Finds passwords that are known only by their place in a command, a file or a sentence."""
+"""Finds passwords that are known only by their place in a command or a file."""
 
 from kb.base.secrets.finding import Finding, pattern
 from kb.base.secrets.values import is_password, read_value
@@ -20,15 +20,12 @@ _PROGRAMS = {
 _USER_FLAGS = ("-u", "-U", "--user", "--proxy-user", "-a")
 _USER_PROGRAMS = r"\b(?:curl|https?|xh) "
 _USER = r"""[ =]?(?:\\*+["'])?([^\s:"']{0,100}+):"""
-_USER_THEN_PASSWORD = r"[\w@.-]{2,60}+(?: / |:|/)(?=[A-Za-z]{1,30}+[!@#$%&*]?\d[^\s/.]{0,40}+(?:\.?$|\.?\s))"
 # One character that must be there, which is the quickest thing to look for; a longer trigger; the pattern.
 _PLACED = (
     ("'", "identified ", r"(?i)identified (?:with \w++ )?by (?=\\*+['\"])"),
     ("5", ":5432:", r":5432:[\w*-]{1,64}+:[\w*.-]{1,64}+:"),
     ("|", "| sudo -s", r"echo (?=\S{1,100}+ \| sudo -S)"),
     ("N", "pin", r"\bPIN(?: code)?(?: is|:) (?=\d{4,8}\b)"),
-    ("", "cred", rf"(?i)\bcred(?:ential)?s(?: are| is|:) {_USER_THEN_PASSWORD}"),
-    ("", "login ", rf"(?i)\blogin (?:with|as|is) {_USER_THEN_PASSWORD}"),
     ("|", "-stdin", r"echo (?:-n )?(?=\S{1,200}+ \| [^|\n]{0,200}--password-stdin)"),
 )
 

@@ -34,6 +34,9 @@ _WORTH_READING = rf"{_SCHEME}|\S{{1,6}}=|(?=\S{{7}})(?![a-z]{{1,9}}+(?:[\s,;()\[
 _COOKIE = r"""([\w.-]{1,80}+)=([^\s;"'\\]++)(?:; ?)?"""
 _SIGNED_URL = r"(?i)(?:[?&;]|\\u0026)(?:sig|(?:x-amz-|x-goog-)?signature|code)=([\w%+/=.~-]{20,}+)"
 _TYPE_NAME = r"[(&]?[\w.]{0,80}?(?:Key|Token|Auth|Credential)[A-Za-z]*+(?:$|[.(){])"
+_TERNARY = r"""\s\? \\*+["'`][\w -]*+$"""
+# The last word of a heading or a bold label, as in "**Password storage:**".
+_END_OF_LABEL = r"[A-Za-z-]++[:.?)]?\*\*[:.,]?"
 _ID = r"(?i)[0-9a-f]{40}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _OTHER_SCRIPTS = {
     Holds.PASSWORD: ("密码", "密碼", "口令", "パスワード", "비밀번호", "ароль", "ontraseña"),
@@ -101,7 +104,13 @@ def _is_other_use(text: str, start: int, after: re.Match[str], value: Value) -> 
     if "," in (after["argument"] or ""):
         return not before.rstrip("\\\"'`").endswith("(")
     if "|" in (after["prose"] or ""):
-        return "|" not in before.rpartition("\n")[2]
+        row = before.rpartition("\n")[2]
+        # Past the first column, "pass" is a result.
+        return "|" not in row or name == "PASS" or (name.lower() == "pass" and row.count("|") > 1)
+    if pattern(_TERNARY).search(before) and separator.lstrip("\\\"'`").startswith(" :"):
+        return True
+    if after["spaced"] and not value.quoted and pattern(_END_OF_LABEL).fullmatch(value.text):
+        return True
     if not value.quoted and ("==" in separator or "](" in value.text or value.text.startswith(("--", "()"))):
         return True
     if not value.quoted and separator != "=" and not after["prose"] and pattern(_TYPE_NAME).match(value.text):

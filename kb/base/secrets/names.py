@@ -49,6 +49,8 @@ _ABOUT = """
 @lru_cache(maxsize=4096)
 def what_it_holds(name: str) -> Holds | None:
     words = [word for word in words_of(name) if not word.isdigit()]
+    if words[-3:] == ["public", "key", "token"]:
+        return None
     for at in reversed(range(len(words))):
         holds = _keyword(words[at], words[at - 1] if at else "")
         if holds:

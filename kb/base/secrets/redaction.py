@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from itertools import accumulate
 
-from kb.base.secrets import commands, named, private_keys, tokens, urls
+from kb.base.secrets import commands, logins, named, private_keys, tokens, urls
 from kb.base.secrets.finding import REDACTED, Finding, pattern
 
 CUT = "\n[…]\n"
@@ -95,6 +95,7 @@ def _scan(text: str) -> list[Finding]:
         found += private_keys.scan(text)
     found += urls.scan(text, lower)
     found += commands.scan(text, lower)
+    found += logins.scan(text, lower)
     found += named.scan(text, lower)
     if "\\u" in lower and len(pieces := pattern(_ESCAPED_LETTER).split(text)) > 1:
         found += _scan_escaped(pieces)

@@ -7,7 +7,11 @@ _USER_INFO = r""":(?:\\*+/){2}((?>(?:[^\s"`<>:]|:(?!\\*+/\\*+/))+))"""
 _GO_DSN = r"(?<![\w.-])[\w.-]++:([^\s:]{1,200}?)@(?:tcp|unix)\("
 _WEBHOOKS = (
     ("Slack webhook", "hooks.slack.com", r"hooks\.slack\.com\\*+/[a-z]++\\*+/((?>(?:[\w/]|\\++/){20,}))"),
-    ("Discord webhook", "discord", r"discord(?:app)?\.com\\*+/api\\*+/webhooks\\*+/((?>(?:[\w/-]|\\++/){30,}))"),
+    (
+        "Discord webhook",
+        "discord",
+        r"discord(?:app)?\.com\\*+/api\\*+/webhooks\\*+/((?>(?:[\w/-]|\\++/){30,}))",
+    ),
     ("Teams webhook", "office.com", r"office\.com\\*+/webhook(?:b2)?\\*+/((?>(?:[\w/@-]|\\++/){30,}))"),
     ("Zapier webhook", "hooks.zapier.com", r"hooks\.zapier\.com/hooks/catch/(\d++/\w++)"),
     ("Feishu webhook", "/bot/v2/hook/", r"/bot/v2/hook/([\w-]{30,}+)"),

@@ -18,6 +18,7 @@ _BARE = (
 
 _REFERENCE = (
     r"\$(?:[{(]|[A-Z_][A-Z0-9_]*+(?![a-z])|[a-z_]++(?>(?:[A-Z][a-z]++)*)\d?(?:$|[-:./\[])|\d$)"
+    r"|\$(?>(?:[A-Z][a-z]{1,14}+){2,})$|\$[A-Za-z_.]++\$$|@[A-Za-z_.]++@$"
     r"|%(?:\w++%$|\(\w++\)|[sdvq]$)|[#@]?\{[{\w .:\[\]'\"()|!-]*+(?:\}|$)|<[\w .:/|-]++(?:>|$)"
     r"|\[[\w .:-]*+(?:\]|$)|__\w+__$|\*\*\*|ENC\[|!(?:Ref|Sub|vault|secret)\b"
 )
@@ -48,7 +49,8 @@ _ORDINARY_WORDS = """
 """
 _TECHNICAL = (
     r"(?i)(?:sha|md|aes|rsa|[hrep]s|argon|pbkdf|base|utf|oauth|ed|x|v|u?int|[uif]|ipv|k|s|ec|py|python|rfc|iso)"
-    r"-?\d{1,5}(?:id|[sid])?(?:-[a-z0-9]{1,10}){0,3}|\d{1,4}-?[a-z]{1,10}|1password|2fa|\d++(?>(?:\.\d++)+)"
+    r"-?\d{1,5}(?:id|[sid])?(?:-[a-z0-9]{1,10}){0,3}|\d{1,4}-?[a-z]{1,10}|1password|2fa"
+    r"|\d++(?>(?:\.\d++)+)(?:m?s|%)?"
 )
 _PATH = r"(?:~|\.{1,2}|[A-Z]:)?[/\\][\w.-]++(?>(?:[/\\][\w.-]*+)*)|[a-z][a-z0-9+]{1,15}://.*|arn:.*"
 _FILE = r"[\w./-]+\.(?:json|ya?ml|toml|txt|pem|key|env|md|[jt]sx?|py|go|rs|rb|sh|p12|pub|gpg)(?>(?::\d++)*)"
