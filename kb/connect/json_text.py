@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 Keys = Sequence[str | int]
-_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
-_COMMENT = r"//[^\r\n]*+|/\*(?:[^*]|\*(?!/))*+(?:\*/)?"
+_STRING = r'"(?>(?:[^"\\\n]|\\.)*)"?'
+_COMMENT = r"//[^\r\n]*+|/\*(?>(?:[^*]|\*(?!/))*)(?:\*/)?"
 _SPACE = re.compile(r"[ \t\r\n]*")
 _decoder = json.JSONDecoder()
 
