@@ -56,6 +56,7 @@ def make_project(folder, remote=f"https://{HARBOR}.git", files=None):
 def reviewed(knowledge, text, *, said=None, quote=None, run=None, project=HARBOR, tools=(), **proposal):
     """The result of a review whose reviewer proposes `text`, from a run in which the person `said` it."""
     fields = {"request": said or text, "project": project, "agent": "atlas", "tools": list(tools)}
+    fields |= {key: proposal.pop(key) for key in ("session", "headless") if key in proposal}
     stored = knowledge.record(fields | ({"id": run} if run else {}))
     evidence = (Evidence(stored.id, quote or said or text),)
     review = Review(knowledge.queue())

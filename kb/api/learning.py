@@ -86,7 +86,7 @@ class Learning(Opened):
 
         settings, run_ids, everything = self._chosen(sources, **options)
         result = run_review(self.queue(), settings, run_ids, everything)
-        accept_automatically(self.queue(), settings, result.candidates)
+        accept_automatically(self.queue(), settings, result)
         maintain(self.repository)
         return result
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import NoReturn
 
 from kb.base.clock import now
 from kb.base.dependency import Dependency
@@ -18,17 +19,20 @@ from kb.notes.reading import load_note
 from kb.recall.index import Index
 from kb.recall.place import Place
 from kb.review import checks, drafting
-from kb.review.known import Known, changed_by, redefined, saying
+from kb.review.known import Known
 from kb.review.proposal import Proposal
 from kb.review.result import Dropped
 from kb.runs.run import Run
+from kb.runs.store import RunStore
 from kb.store.repository import Repository
 
 
 class AlreadyPending(Dropped):
-    def __init__(self, candidate: Candidate, proposal: Proposal) -> None:
+    """A waiting or possible candidate says it, and can take the proposal's evidence."""
+
+    def __init__(self, candidate: Candidate, proposal: Proposal, runs: Sequence[Run]) -> None:
         super().__init__("already_pending", f"candidate {candidate.id} says it")
-        self.candidate, self.proposal = candidate, proposal
+        self.candidate, self.proposal, self.runs = candidate, proposal, runs
 
 
 class Admission:
@@ -40,45 +44,81 @@ class Admission:
         self.known = Known(queue, indexes)
 
     def admit(self, proposal: Proposal, asked_for: bool = False) -> Candidate:
-        """Raises Dropped. A lesson that the person `asked_for` may repeat a pending or a rejected one,
-        and needs no support where it is their own words.
-        """
+        """Raises Dropped. A lesson that the person `asked_for` may repeat a waiting or a decided one."""
         checks.require_clean(proposal)
-        if not proposal.evidence:
-            raise Dropped("quote_not_found", "it has no quote")
-        run = self._find_run(proposal.evidence[0].run)
-        if run is None:
-            cited = one_line(proposal.evidence[0].run, 40)
-            raise Dropped("unknown_run", f"it cites {cited!r}, which is not a reviewed run")
-        place = self._place_of(run.project or GLOBAL)
+        cited = checks.cited_runs(proposal, self._find_run)
+        runs = list(cited.values())
+        place = self._place_of(runs[0].project or GLOBAL)
+        if proposal.action == "repeat":
+            self._drop_repeat(checks.quoted(proposal, cited, needs_own_words=True), runs, place)
         keeper, target = self._target(proposal, place) if proposal.action != "create" else (None, None)
-        if not (asked_for and proposal.text[1:].rstrip(".。") in run.request and target is None):
-            proposal = checks.grounded(proposal, self._find_run, target)
-        lesson = checks.added_text(proposal, target) if proposal.action != "delete" else ""
+        proposal = checks.quoted(proposal, cited, (target or proposal).kind == "profile")
+        proposal = self._bound_to_sources(proposal, runs[0])
+        lesson = checks.added_text(proposal, target)
+        marks = self._marks_on_details(proposal, lesson, runs, target, asked_for)
+        marks += checks.marks_on_update(proposal, target)
+
         reach = self._place_of(GLOBAL) if proposal.everywhere or proposal.kind == "profile" else place
-
-        proposal = self._bound_to_sources(proposal, run)
-
+        if target is None and (note := self.known.note_saying(lesson, reach)):
+            raise _already_active(note.path)
         if lesson and not asked_for:
-            self._require_undecided(proposal, lesson, place)
+            self._require_new(proposal, lesson, runs, place, reach if target is None else None)
         if target is None:
-            proposal, keeper, target = self._against_active(proposal, reach, asked_for)
+            proposal, keeper, target = self._as_further_definition(proposal, reach)
         keeper = keeper or self._repository.keeper_of(reach.names)
+        is_personal = target is None and keeper.root == self._repository.root and reach.project != GLOBAL
+        if is_personal and not asked_for and (others := self.known.other_projects_saying(lesson, place)):
+            reach = self._place_of(GLOBAL)
+            names = ", ".join(map(self._repository.projects.short_name, others[:3]))
+            marks.append(f"It came up in {names} too, so it is offered for everywhere.")
+
         candidate = replace(
             self._drafted(proposal, keeper, reach.project, target),
             why=one_line(proposal.why, 300),
             evidence=proposal.evidence,
             created=now(),
-            project=run.project,
-            agent=run.agent,
-            session=run.session,
+            project=runs[0].project,
+            agent=runs[0].agent,
+            session=runs[0].session,
             score=proposal.score,
             lesson=lesson if target else "",
+            marks=tuple(marks),
+            similar=() if target else self.known.similar(lesson, place),
+            conflicts=self._conflicts(proposal, place),
+            headless=any(run.headless for run in runs),
+            status="awaiting_review" if asked_for or _is_clear(proposal, runs) else "possible",
             repository=keeper.root,
         )
-        if target and not asked_for:
-            self._require_new_change(candidate, proposal)
+        if target and not asked_for and (same := self.known.same_change(candidate, place)):
+            raise AlreadyPending(same, proposal, runs) if same.is_undecided else _already_rejected(same)
         return candidate
+
+    def _drop_repeat(self, proposal: Proposal, runs: Sequence[Run], place: Place) -> NoReturn:
+        """A repeat proposes nothing. It adds evidence to a candidate, or counts as a note's recurrence."""
+        repeated = proposal.path
+        waiting = self.known.undecided.get(repeated)
+        if waiting and waiting.note.applies_in(place.names):
+            raise AlreadyPending(waiting, proposal, runs)
+        if not paths.kind_of(repeated) and (decided := self.known.decided(repeated)):
+            if decided.status == "rejected":
+                raise _already_rejected(decided)
+            repeated = decided.path
+        if self.known.note_at(repeated, place):
+            raise _already_active(repeated)
+        raise Dropped(
+            "invalid_path", f"there is no note or candidate {one_line(repeated, 100)} in this project"
+        )
+
+    def _marks_on_details(
+        self, proposal: Proposal, lesson: str, runs: Sequence[Run], target: Note | None, asked_for: bool
+    ) -> list[str]:
+        if not proposal.description and lesson[1:].rstrip(".。") in runs[0].request:
+            return []
+        store = RunStore(self._repository.state)
+        marks = checks.marks_on_details(f"{proposal.description}\n{lesson}", runs, store, target)
+        if marks and asked_for:
+            raise Dropped("not_the_persons_words", marks[0].rstrip("."))
+        return marks
 
     def _bound_to_sources(self, proposal: Proposal, run: Run) -> Proposal:
         """Only the catalog says what revision a resource is at. A preference rests on no data."""
@@ -109,35 +149,34 @@ class Admission:
             raise Dropped("other_project", f"{target.path} belongs to another project")
         return keeper, target
 
-    def _require_undecided(self, proposal: Proposal, lesson: str, place: Place) -> None:
-        if rejected := self.known.same_rejected(lesson):
+    def _require_new(
+        self, proposal: Proposal, lesson: str, runs: Sequence[Run], place: Place, reach: Place | None
+    ) -> None:
+        """`reach` is where a new note would apply. An update may bring back what a note once said."""
+        if rejected := self.known.same_rejected(lesson, proposal.evidence, place):
             raise _already_rejected(rejected)
-        waiting = self.known.same_pending(lesson, place)
+        waiting = self.known.same_undecided(lesson, proposal.evidence, place)
         # One whose target has changed can no longer be accepted, so a fresh one may take its place.
-        if waiting and (waiting.action == "create" or self._queue.judged(waiting).status != "obsolete"):
-            raise AlreadyPending(waiting, proposal)
+        if waiting and (waiting.action == "create" or not self._queue.judged(waiting).obsolete_because):
+            raise AlreadyPending(waiting, proposal, runs)
+        if reach and (accepted := self.known.same_accepted(lesson, proposal.evidence, reach)):
+            raise Dropped("already_active", f"it was accepted as {accepted.path}", accepted.path)
 
-    def _against_active(
-        self, proposal: Proposal, reach: Place, asked_for: bool
+    def _as_further_definition(
+        self, proposal: Proposal, reach: Place
     ) -> tuple[Proposal, Repository | None, Note | None]:
-        """Drops what a note says already, and turns what changes a note into an update of it."""
-        nearby = self.known.neighbours(proposal.text, reach)
-        if note := saying(nearby, proposal.text):
-            raise Dropped("already_active", f"{note.path} says it")
-        same_reach = [note for note in nearby if (note.scope == GLOBAL) == (reach.project == GLOBAL)]
-        change = changed_by(same_reach, proposal.text) if proposal.kind != "skill" else None
-        if proposal.kind == "semantic" and (defined := self.known.definition_of(proposal.term, reach)):
-            # A second note for the term would have both withheld.
-            change = changed_by([defined], proposal.text) or (defined, redefined(defined.body, proposal.text))
-        if change:
-            note, body = change
-            keeper = next(each for each in self._repository.with_teams() if each.root == note.root)
-            described = proposal.description if body == proposal.text else ""
-            update = replace(proposal, action="update", path=note.path, text=body, description=described)
-            return update, keeper, load_note(keeper.root, note.path)
-        if not asked_for and (accepted := self.known.accepted_as(proposal.text, reach)):
-            raise Dropped("already_active", f"it was accepted in other words as {accepted.path}")
-        return proposal, None, None
+        """A second note for a term would have both withheld, so the statement is added to the first."""
+        note = self.known.definition_of(proposal.term, reach) if proposal.kind == "semantic" else None
+        if note is None:
+            return proposal, None, None
+        keeper = next(each for each in self._repository.with_teams() if each.root == note.root)
+        text = f"{note.body.strip()}\n{proposal.text}"
+        update = replace(proposal, action="update", path=note.path, text=text, description="")
+        return update, keeper, load_note(keeper.root, note.path)
+
+    def _conflicts(self, proposal: Proposal, place: Place) -> tuple[str, ...]:
+        named = dict.fromkeys(path for path in proposal.conflicts if path != proposal.path)
+        return tuple(path for path in named if self.known.note_at(path, place))
 
     def _drafted(self, proposal: Proposal, keeper: Repository, scope: str, target: Note | None) -> Candidate:
         try:
@@ -155,21 +194,20 @@ class Admission:
             else:
                 text, base = drafting.updated(proposal, target), keeper.worktree.blob(target.path)
                 if text == target.text:
-                    raise Dropped("already_active", f"{target.path} says it")
+                    raise _already_active(target.path)
                 candidate = Candidate(new_id(), target.kind, "update", target.path, text, base=base)
             candidate.note.require_valid()
         except Invalid as error:
             raise checks.invalid(error, "invalid_note") from None
         return candidate
 
-    def _require_new_change(self, candidate: Candidate, proposal: Proposal) -> None:
-        """For deletions and changes of links, which add no text to compare."""
-        change = (candidate.path, candidate.base, candidate.content)
-        if rejected := self.known.rejected_change(*change):
-            raise _already_rejected(rejected)
-        for other in self.known.pending.values():
-            if (other.path, other.base, other.content) == change:
-                raise AlreadyPending(other, proposal)
+
+def _is_clear(proposal: Proposal, runs: Sequence[Run]) -> bool:
+    return proposal.strength == "clear" or len({run.session or run.id for run in runs}) > 1
+
+
+def _already_active(path: str) -> Dropped:
+    return Dropped("already_active", f"{path} says it", note=path)
 
 
 def _already_rejected(rejected: Candidate) -> Dropped:

@@ -1,6 +1,6 @@
-"""The checks on a proposal's text and evidence, whichever reviewer made it."""
+"""The facts that kb verifies of every proposal. Whether it is a good lesson is for the person to judge."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from kb.base.errors import Invalid
@@ -8,21 +8,23 @@ from kb.base.secrets import REDACTED, find_secrets
 from kb.base.text import first_hidden, one_line
 from kb.candidates.evidence import Evidence
 from kb.notes.note import MAX_BYTES, Note
-from kb.recall.terms import query_terms
-from kb.review.outdated import wrongly_called_missing
+from kb.review.details import Material, details_in
 from kb.review.proposal import Proposal
+from kb.review.quotes import Source, locate_quote
 from kb.review.result import Dropped
-from kb.review.support import Source, locate_quote, unsupported
 from kb.runs.run import Run
+from kb.runs.store import RunStore
+from kb.text.comparison import content_words
 
 MOST_EVIDENCE = 50
 _LONGEST_QUOTE = 2000
+_MOST_MARKS = 8
 
 
 def require_clean(proposal: Proposal) -> None:
     if len(proposal.text) > MAX_BYTES or len(proposal.text.encode(errors="replace")) > MAX_BYTES:
         raise Dropped("too_large", "it is over 1 MB")
-    if not proposal.text.strip() and proposal.action != "delete":
+    if not proposal.text.strip() and proposal.action in ("create", "update"):
         raise Dropped("empty", "it has no text")
     about = (proposal.description, proposal.name, proposal.term, proposal.path, *proposal.keywords)
     rests_on = (text for dependency in proposal.depends_on for text in dependency)
@@ -33,75 +35,87 @@ def require_clean(proposal: Proposal) -> None:
         raise Dropped("invisible_characters", f"it has the character U+{ord(hidden[0]):04X}")
 
 
-def grounded(proposal: Proposal, find_run: Callable[[str], Run | None], target: Note | None) -> Proposal:
-    """The proposal with each quote as it stands in its run. `target` is the note to update or delete."""
-    runs: dict[str, Run] = {}
+def cited_runs(proposal: Proposal, find_run: Callable[[str], Run | None]) -> dict[str, Run]:
+    """By the name under which each is cited. The first one gives the author and the project."""
+    if not proposal.evidence:
+        raise Dropped("quote_not_found", "it has no quote")
+    runs = {}
+    for item in proposal.evidence[:MOST_EVIDENCE]:
+        if (run := find_run(item.run)) is None:
+            raise Dropped("unknown_run", f"it cites {one_line(item.run, 40)!r}, which is not a reviewed run")
+        runs[item.run] = run
+    return runs
+
+
+def quoted(proposal: Proposal, runs: dict[str, Run], needs_own_words: bool) -> Proposal:
+    """The proposal with each quote as it stands in its run."""
     found: dict[Evidence, Source] = {}
     for item in proposal.evidence[:MOST_EVIDENCE]:
-        run = runs.get(item.run) or find_run(item.run)
-        if run is None:
-            raise Dropped("unknown_run", f"it cites {one_line(item.run, 40)!r}, which is not a reviewed run")
+        run = runs[item.run]
         quote = locate_quote(run, item.quote)
         if quote is None:
             raise Dropped("quote_not_found", f"its quote is not in run {run.id}")
-        runs[run.id] = run
-        echoed = quote.source == "answer" and any(quote.text in tool.output for tool in run.tools)
-        found[Evidence(run.id, quote.text)] = "output" if echoed else quote.source
-    if not found:
-        raise Dropped("quote_not_found", "it has no quote")
-    _require_support(proposal, found, list(runs.values()), target)
-    return replace(
-        proposal, evidence=tuple(Evidence(item.run, item.quote[:_LONGEST_QUOTE]) for item in found)
-    )
+        is_echo = quote.source == "answer" and any(quote.text in tool.output for tool in run.tools)
+        found[Evidence(run.id, quote.text[:_LONGEST_QUOTE])] = "output" if is_echo else quote.source
+    # Whoever wrote a fetched page or a file wrote a tool's output, so it can never be the ground of a lesson.
+    if set(found.values()) == {"output"}:
+        raise Dropped("tool_output_only", "only a tool's output says it")
+    if needs_own_words and "request" not in found.values():
+        raise Dropped("not_the_persons_words", "it needs a quote of the person's own words")
+    return replace(proposal, evidence=tuple(found))
+
+
+def marks_on_details(lesson: str, runs: Sequence[Run], store: RunStore, target: Note | None) -> list[str]:
+    """A sentence for each command, path or number that the session lacks. An unknown address drops the lesson."""
+    known = [target.body, target.description] if target else []
+    cited = Material([*known, *(text for run in runs for text in _typed(run))])
+    details = [detail for detail in details_in(lesson) if not cited.has(detail)]
+    sessions = {run.session for run in runs if run.session}
+    whole = [*runs, *store.of_sessions(sessions)] if details else []
+    typed = Material(text for run in whole for text in _typed(run))
+    said = Material(text for run in whole for text in _said(run))
+    printed = Material(tool.output for run in whole for tool in run.tools if tool.ok)
+    marks = []
+    for detail in (detail for detail in details if not typed.has(detail)):
+        shown = one_line(detail.text, 100)
+        if printed.has(detail):
+            # A file's name or a number is an ordinary thing to learn from a listing. Something to run is not.
+            if detail.kind == "address" or " " in detail.text:
+                marks.append(f"`{shown}` is only in a tool's output.")
+        elif not said.has(detail):
+            if detail.kind == "address":
+                raise Dropped("unknown_address", f"{shown} is nowhere in the session")
+            marks.append(f"`{shown}` is not in the session.")
+    return marks[:_MOST_MARKS]
+
+
+def marks_on_update(proposal: Proposal, target: Note | None) -> list[str]:
+    if target is None or proposal.action != "update":
+        return []
+    before = content_words(target.body)
+    kept = before & content_words(proposal.text)
+    return [f"It removes most of {target.path}."] if 2 * len(kept) < len(before) else []
 
 
 def added_text(proposal: Proposal, target: Note | None) -> str:
     """What the proposal says that its target does not."""
+    if proposal.action == "delete":
+        return ""
     known = {line.strip() for line in target.body.splitlines()} if target else set()
     return "\n".join(line for line in proposal.text.splitlines() if line.strip() not in known).strip()
 
 
-def _require_support(
-    proposal: Proposal, found: dict[Evidence, Source], runs: list[Run], target: Note | None
-) -> None:
-    # Whoever wrote a fetched page or a file wrote a tool's output, so it can never be the ground of a lesson.
-    is_preference = (target.kind if target else proposal.kind) == "profile"
-    trusted = ("request",) if is_preference else ("request", "command", "answer")
-    quotes = list(dict.fromkeys(item.quote for item, source in found.items() if source in trusted))
-    if not quotes and "output" in found.values():
-        raise Dropped("tool_output_only", "only a tool's output says it")
-    if not quotes:
-        raise Dropped("not_the_persons_words", "a preference needs a quote of the person's own words")
-    claim = "" if proposal.action == "delete" else proposal.claim or added_text(proposal, target)
-    if claim:
-        context = [text for run in runs[:8] for text in _trusted_context(run)] + [
-            target.body if target else ""
-        ]
-        if cause := unsupported(claim, quotes, "\n".join(context)):
-            raise Dropped("unsupported", f"its quote does not support it: {cause}")
-        said = "\n".join(item.quote for item, source in found.items() if source == "request")
-        if program := wrongly_called_missing(claim, said, runs):
-            raise Dropped(
-                "unsupported", f"`{one_line(program, 40)}` was missing at first, but then it worked"
-            )
-    elif target and not _topics(" ".join(quotes)) & _topics(f"{target.description} {target.body}"):
-        raise Dropped("unsupported", f"its quote is not about {target.path}")
-
-
-def _trusted_context(run: Run) -> list[str]:
-    errors = [tool.output for tool in run.tools if not tool.ok]
-    return [
-        run.request,
-        *(f"{tool.input} {tool.folder}" for tool in run.tools),
-        *errors,
-        run.answer,
-        run.folder,
-    ]
-
-
-def _topics(text: str) -> set[str]:
-    return {term[:5] for line in text.splitlines() for term in query_terms(line)}
-
-
 def invalid(error: Invalid, reason: str) -> Dropped:
     return Dropped(reason, one_line(str(error), 200))
+
+
+def _typed(run: Run) -> Iterator[str]:
+    """What the person wrote, and what the agent ran."""
+    yield from (run.request, run.folder)
+    yield from (f"{tool.input} {tool.folder}" for tool in run.tools)
+
+
+def _said(run: Run) -> Iterator[str]:
+    """The agent's words, and the errors that it met."""
+    yield from (run.previous, run.answer)
+    yield from (tool.output for tool in run.tools if not tool.ok)

@@ -1,42 +1,40 @@
-"""Whether a lesson is already active, pending or rejected, or changes a note."""
+"""Whether a lesson is already a note, waits for review, or was decided. Only equal texts are the same."""
 
-import re
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
 
 from kb.base.layout import GLOBAL
+from kb.candidates.evidence import Evidence
 from kb.candidates.queue import Queue
-from kb.candidates.record import Candidate
-from kb.notes.likeness import LikenessIndex, compare, covers, fingerprint, gist
+from kb.candidates.record import Candidate, Folder
 from kb.recall.index import Index, Indexed
 from kb.recall.place import Place
 from kb.recall.standing import Judge
-from kb.recall.terms import folded
+from kb.review.wordings import Wordings
+from kb.runs.store import RunStore
+from kb.text.comparison import are_similar, content_words, equal, fingerprint, says
+from kb.text.sentences import sentences
+from kb.text.words import folded
 
 _NEIGHBOURS = 12
-_MOST_LINES = 400
-# A term has one such definition, where "X excludes Y" and "X is paid in euros" can both hold.
-_IN_FULL = r"(?i)\b(?:means?|refers? to|stands? for|(?:is|are) (?:defined as|an?|the|one|any\w*|some\w+))\b"
-_BULLET = r"^\s*(?:[-*+]|\d+[.)])\s+"
+_MOST_SIMILAR = 3
 
 
 class Known:
     def __init__(self, queue: Queue, indexes: Sequence[Index]) -> None:
         self._queue, self._indexes = queue, indexes
-        self.pending: dict[str, Candidate] = {}
-        self._pending_texts: LikenessIndex[str] = LikenessIndex()
-        for branch in queue.branches:
-            for candidate in branch.records("pending"):
-                self.add_pending(candidate)
+        self._runs = RunStore(queue.repository.state)
+        self._undecided = Wordings((*self._records("pending"), *self._records("possible")), self._runs)
+        self.undecided = self._undecided.by_id
+        """Waiting and possible candidates, by id."""
+        self._words_of = cache(content_words)
 
-    def add_pending(self, candidate: Candidate) -> None:
-        if candidate.id not in self.pending and candidate.action != "delete":
-            for text in _texts(candidate):
-                self._pending_texts.add(text, candidate.id)
-        self.pending[candidate.id] = candidate
+    def add(self, candidate: Candidate) -> None:
+        """A candidate that this review has made or changed."""
+        self._undecided.add(candidate)
 
-    def neighbours(self, text: str, place: Place) -> list[Indexed]:
-        return [note for index in self._indexes for note in index.search(text, place, _NEIGHBOURS)]
+    def note_saying(self, text: str, place: Place) -> Indexed | None:
+        return next((note for note in self._neighbours(text, place) if says(note.body, text)), None)
 
     def definition_of(self, term: str, place: Place) -> Indexed | None:
         """The note with which a further definition of `term` would conflict."""
@@ -53,92 +51,84 @@ class Known:
         """Those of waiting candidates. Definitions of one term share theirs, so that only one gets to create it."""
         return {
             other.path
-            for other in self.pending.values()
+            for other in self.undecided.values()
             if not (term and folded(other.note.term) == folded(term) and other.note.scope == scope)
         }
 
-    def same_pending(self, text: str, place: Place) -> Candidate | None:
-        same = (
-            self.pending[name] for name, likeness in self._pending_texts.matches(text) if likeness == "same"
-        )
-        return _first_applying(same, place)
+    def same_undecided(self, text: str, evidence: Sequence[Evidence], place: Place) -> Candidate | None:
+        same = self._undecided.same(text, evidence)
+        return next((other for other in same if other.note.applies_in(place.names)), None)
 
-    def same_rejected(self, text: str) -> Candidate | None:
-        texts, purged, _ = self._rejected
-        same = next((other for other, likeness in texts.matches(text) if likeness == "same"), None)
-        return same or (purged.get(fingerprint(text)) if purged else None)
+    def same_rejected(self, text: str, evidence: Sequence[Evidence], place: Place) -> Candidate | None:
+        same = self._rejected.same(text, evidence)
+        holding = next((other for other in same if _rejection_holds(other, place)), None)
+        return holding or self._purged.get(fingerprint(text))
 
-    def rejected_change(self, path: str, base: str, content: str) -> Candidate | None:
-        return self._rejected[2].get((path, base, content))
+    def same_accepted(self, text: str, evidence: Sequence[Evidence], place: Place) -> Candidate | None:
+        """The acceptance that took this lesson, perhaps in other words, while its note is still there."""
+        for other in self._accepted.same(text, evidence):
+            is_there = other.repository is not None and (other.repository / other.path).exists()
+            if is_there and other.note.applies_in(place.names):
+                return other
+        return None
 
-    def accepted_as(self, text: str, place: Place) -> Candidate | None:
-        """The acceptance that took this lesson in other words, while its note is still there."""
-        same = (other for other, likeness in self._reworded.matches(text) if likeness == "same")
-        return _first_applying(same, place)
+    def decided(self, id: str) -> Candidate | None:
+        return self._rejected.by_id.get(id) or self._accepted.by_id.get(id)
+
+    def same_change(self, candidate: Candidate, place: Place) -> Candidate | None:
+        """For deletions and changes of links, which add no text to compare."""
+        rejected = (other for other in self._rejected.by_id.values() if _rejection_holds(other, place))
+        change = (candidate.path, candidate.base, candidate.content)
+        others = (*rejected, *self.undecided.values())
+        return next((other for other in others if (other.path, other.base, other.content) == change), None)
+
+    def other_projects_saying(self, text: str, place: Place) -> list[str]:
+        """Those in which a note or a waiting candidate of the person's own has exactly this text."""
+        if self._rejected.same(text):
+            return []
+        root = self._queue.repository.root
+        notes = (note for note in self._neighbours(text, None) if note.root == root)
+        waiting = (other for other in self._undecided.same(text) if equal(other.statement, text))
+        scopes = [note.scope for note in notes if equal(note.body, text)]
+        scopes += [other.note.scope for other in waiting if other.repository == root]
+        return sorted(set(scopes) - {GLOBAL, *place.names})
+
+    def similar(self, text: str, place: Place) -> tuple[str, ...]:
+        """The paths of notes, and the ids of waiting candidates, that share many of its words."""
+        words = content_words(text)
+        found = [
+            note.path
+            for note in self._neighbours(text, place)
+            if any(are_similar(words, content_words(part)) for part in (note.body, *sentences(note.body)))
+        ]
+        for other in self.undecided.values():
+            is_shown = other.status != "possible" and other.note.applies_in(place.names)
+            if is_shown and are_similar(words, self._words_of(other.statement)):
+                found.append(other.id)
+        return tuple(found[:_MOST_SIMILAR])
+
+    def note_at(self, path: str, place: Place) -> Indexed | None:
+        found = (note for index in self._indexes for note in index.select(place, "path = ?", [path]))
+        return next(found, None)
+
+    def _neighbours(self, text: str, place: Place | None) -> list[Indexed]:
+        return [note for index in self._indexes for note in index.search(text, place, _NEIGHBOURS)]
+
+    def _records(self, folder: Folder) -> Iterator[Candidate]:
+        return (record for branch in self._queue.branches for record in branch.records(folder))
 
     @cached_property
-    def _rejected(
-        self,
-    ) -> tuple[LikenessIndex[Candidate], dict[str, Candidate], dict[tuple[str, str, str], Candidate]]:
-        records = [record for branch in self._queue.branches for record in branch.records("rejected")]
-        texts: LikenessIndex[Candidate] = LikenessIndex()
-        for record in (record for record in records if record.content):
-            for text in _texts(record):
-                texts.add(text, record)
-        purged = {mark: record for record in records for mark in record.fingerprint.split()}
-        return texts, purged, {(record.path, record.base, record.content): record for record in records}
+    def _rejected(self) -> Wordings:
+        return Wordings(self._records("rejected"), self._runs)
 
     @cached_property
-    def _reworded(self) -> LikenessIndex[Candidate]:
-        texts: LikenessIndex[Candidate] = LikenessIndex()
-        for branch in self._queue.branches:
-            for record in branch.records("accepted", holding=b"\nlesson:"):
-                if (branch.repository.root / record.path).exists():
-                    texts.add(record.lesson, record)
-        return texts
+    def _accepted(self) -> Wordings:
+        return Wordings(self._records("accepted"), self._runs)
+
+    @cached_property
+    def _purged(self) -> dict[str, Candidate]:
+        return {mark: each for each in self._rejected.by_id.values() for mark in each.fingerprint.split()}
 
 
-def saying(notes: Sequence[Indexed], text: str) -> Indexed | None:
-    """The note that already says `text`."""
-    said = gist(text)
-    return next(
-        (n for n in notes if compare(gist(n.body[:4000]), said) == "same" or covers(n.body, text)), None
-    )
-
-
-def changed_by(notes: Sequence[Indexed], text: str) -> tuple[Indexed, str] | None:
-    """The note that `text` changes, and its body afterwards. In a longer note only that line changes."""
-    said = gist(text)
-    for note in (note for note in notes if note.kind != "skill"):
-        lines = note.body.split("\n")
-        if len(note.body) < 4 * len(text) and len(lines) > 1 and compare(gist(note.body), said) == "changes":
-            return note, text
-        for number, line in enumerate(lines[:_MOST_LINES]):
-            statement = re.sub(_BULLET, "", line)
-            if statement.strip() and not line.startswith("#") and compare(gist(statement), said) == "changes":
-                lines[number] = line.removesuffix(statement) + text
-                return note, "\n".join(lines)
-    return None
-
-
-def redefined(body: str, text: str) -> str:
-    """A definition's body after a further statement. It takes the place of a line that it restates, or is added."""
-    said, lines = gist(text), body.strip().split("\n")
-    for number, line in enumerate(lines[:_MOST_LINES]):
-        before = gist(line)
-        if (
-            before.terms
-            and not line.startswith("#")
-            and (before.claims <= said.claims or (re.search(_IN_FULL, line) and re.search(_IN_FULL, text)))
-        ):
-            lines[number] = line.removesuffix(re.sub(_BULLET, "", line)) + text
-            return "\n".join(lines)
-    return "\n".join([*lines, text])
-
-
-def _first_applying(candidates: Iterable[Candidate], place: Place) -> Candidate | None:
-    return next((other for other in candidates if other.note.scope in (GLOBAL, *place.names)), None)
-
-
-def _texts(candidate: Candidate) -> set[str]:
-    return {candidate.statement, *[candidate.note.body] * (candidate.action == "create")} - {""}
+def _rejection_holds(rejected: Candidate, place: Place) -> bool:
+    return rejected.reason != "wrong_scope" or (rejected.project or GLOBAL) in place.names

@@ -22,6 +22,7 @@ from kb.review import traces
 from kb.review.admission import Admission
 from kb.review.builtin.enrich import enriched
 from kb.review.builtin.statements import as_lesson
+from kb.review.known import Known
 from kb.review.log import Kept, LoggedReview
 from kb.review.proposal import Proposal
 from kb.review.result import Dropped
@@ -30,6 +31,7 @@ from kb.review.running import reviewer_in
 from kb.review.traces import Trace
 from kb.runs.run import Run
 from kb.store.settings_file import stored_settings
+from kb.text.comparison import says
 
 AGENT = "kb-learn"
 
@@ -45,7 +47,7 @@ class Lesson:
     run: Run
     candidate: Candidate
     notice: str = ""
-    """Why the model that is set did not shape it."""
+    """What to tell the person before they decide: similar notes, or why the model did not shape it."""
 
 
 def prepare(
@@ -94,12 +96,15 @@ def prepare(
             )
         admission = Admission(queue, indexes, {run.id: run}.get)
         candidate = admission.admit(proposal, asked_for=not agent)
+        if candidate.similar and not agent:
+            _require_not_accepted(admission.known, proposal.text, place)
         # Saying a waiting lesson outright decides it.
-        waiting = None if agent else admission.known.same_pending(proposal.text, place)
+        waiting = None if agent else admission.known.same_undecided(proposal.text, (), place)
         if waiting and waiting.repository == candidate.repository:
             evidence = (*candidate.evidence, *waiting.evidence)
             path = waiting.path if _same_file(queue, waiting, candidate) else candidate.path
-            return replace(candidate, id=waiting.id, path=path, evidence=evidence)
+            similar = tuple(other for other in candidate.similar if other != waiting.id)
+            return replace(candidate, id=waiting.id, path=path, evidence=evidence, similar=similar)
         return candidate
 
     def admitted(indexes: list[Index]) -> tuple[Candidate, str]:
@@ -117,7 +122,8 @@ def prepare(
         if dropped.reason in ("already_active", "already_pending"):
             raise AlreadyKnown(f"Nothing was written, because {dropped.detail} already.") from None
         raise Invalid(f"This cannot be learned: {dropped.detail}. Nothing was written. Reword it.") from None
-    return Lesson(run, replace(candidate, review=new_id()), notice)
+    remarks = (notice, *candidate.marks, *(f"It is similar to {other}." for other in candidate.similar))
+    return Lesson(run, replace(candidate, review=new_id()), "\n".join(filter(None, remarks)))
 
 
 def accept(queue: Queue, lesson: Lesson, approve: Approver | None) -> Candidate:
@@ -143,6 +149,14 @@ def leave_for_review(queue: Queue, lesson: Lesson) -> Candidate:
                 raise AlreadyKnown(f"Nothing was written, because {waiting.id} proposes it already.")
         traces.propose(queue, [Step("Propose", candidate, "pending")], _trace(lesson))
     return candidate
+
+
+def _require_not_accepted(known: Known, text: str, place: Place) -> None:
+    """A reviewer may have reworded this very text. That counts while the note keeps the accepted words."""
+    accepted = known.same_accepted(text, (), place)
+    note = accepted and known.note_at(accepted.path, place)
+    if accepted and note and not accepted.edited and says(note.body, accepted.statement):
+        raise Dropped("already_active", f"{accepted.path} says it")
 
 
 def _require_still_new(queue: Queue, lesson: Lesson) -> None:

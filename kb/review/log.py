@@ -14,6 +14,8 @@ class Kept:
     id: str
     title: str
     why: str
+    possible: bool = False
+    """It stays out of the queue until it comes up in a second session."""
 
 
 @dataclass

@@ -35,6 +35,5 @@ class Proposal:
     """None leaves an updated note's links as they are."""
     depends_on: tuple[Dependency, ...] = ()
     claim: str = ""
-    """What the quotes must support, where the rest of `text` is kb's own wording. Never set by a model."""
     score: float = 0.5
     """From 0 to 1; a review keeps the highest."""

@@ -1,15 +1,12 @@
 """One call of `kb review`: what a reviewer may see, and the only way in which it leaves a trace."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 from functools import cache
 from typing import Literal
 
 from kb.base.errors import Invalid
 from kb.base.layout import GLOBAL
 from kb.base.secrets import redact_clipped
-from kb.base.text import one_line
-from kb.candidates.branch import Step
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate, new_id
 from kb.candidates.words import Status
@@ -19,16 +16,15 @@ from kb.notes.note import Note
 from kb.notes.reading import load_note
 from kb.recall.index import Index, Indexed
 from kb.review import traces
-from kb.review.admission import Admission, AlreadyPending
-from kb.review.checks import MOST_EVIDENCE
-from kb.review.log import Kept, LoggedReview, ReviewLog
+from kb.review.admission import Admission
+from kb.review.log import LoggedReview, ReviewLog
 from kb.review.proposal import Proposal
 from kb.review.result import Drop, Dropped, ReviewResult, ReviewStatus
+from kb.review.sifting import MOST_CANDIDATES, Sifting, excerpt
 from kb.review.traces import Trace
 from kb.runs.run import Run
 from kb.runs.store import Reviewer, RunStore, versions_of
 
-MOST_CANDIDATES = 4
 BUILT_IN = "builtin"
 
 
@@ -110,7 +106,7 @@ class Review:
 
     def drop(self, reason: str, text: str = "", detail: str = "") -> None:
         """Record a proposal that could not even be built. It is logged with the next outcome."""
-        self._early_drops.append(Drop(reason, _excerpt(detail), _excerpt(text)))
+        self._early_drops.append(Drop(reason, excerpt(detail), excerpt(text)))
 
     def stop(self, status: ReviewStatus, message: str, requests: int = 0, cost_usd: float = 0.0) -> None:
         """Any outcome but `completed`: no candidate and no stamp, but what was spent counts."""
@@ -139,10 +135,10 @@ class Review:
             sifting = consult(
                 self.repository.home, lambda indexes: self._sift(indexes, runs, ranked), bool(ranked)
             )
-            later = {item.run for proposal in sifting.deferred for item in proposal.evidence}
+            later = {item.run for proposal in sifting.left_over for item in proposal.evidence}
             done = [run for run in runs if run.id not in later]
             first = sifting.entries[0]
-            if stamp == "never" or (stamp == "unless_full" and len(first.kept) == MOST_CANDIDATES):
+            if stamp == "never" or (stamp == "unless_full" and len(first.kept) >= MOST_CANDIDATES):
                 done = []
             first.runs, first.requests, first.cost_usd = len(runs), requests, cost_usd
             first.dropped[:0], self._early_drops = self._early_drops, []
@@ -151,31 +147,19 @@ class Review:
         self.result.strengthened += sifting.strengthened
         return sum(len(entry.kept) for entry in sifting.entries)
 
-    def _sift(self, indexes: list[Index], runs: Sequence[Run], ranked: list[Proposal]) -> "_Sifting":
+    def _sift(self, indexes: list[Index], runs: Sequence[Run], ranked: list[Proposal]) -> Sifting:
         shown = {run.id: run for run in runs}
         is_built_in = self.reviewer == BUILT_IN
         # A model may cite only what it was shown; the built-in reviewer also counts stamped runs.
         find_run = cache(lambda name: shown.get(name) or (self.runs.get(name) if is_built_in else None))
-        admission, sifting = Admission(self.queue, indexes, find_run), _Sifting(self._entry())
-        for position, proposal in enumerate(ranked):
-            try:
-                candidate = admission.admit(proposal)
-                if len(sifting.entries[-1].kept) == MOST_CANDIDATES:
-                    if not is_built_in:
-                        raise Dropped("too_many", f"a review keeps at most {MOST_CANDIDATES} proposals")
-                    if not self.everything:
-                        sifting.deferred = ranked[position:]
-                        break
-                    sifting.entries.append(self._entry())
-                admission.known.add_pending(sifting.keep(candidate))
-            except Dropped as dropped:
-                if isinstance(dropped, AlreadyPending) and (joined := sifting.strengthen(dropped)):
-                    admission.known.add_pending(joined)
-                text = (
-                    "" if dropped.reason in ("secret", "purged") else _excerpt(proposal.text or proposal.path)
+        sifting = Sifting(Admission(self.queue, indexes, find_run), self._entry)
+        sifting.sift(ranked, beyond_four=is_built_in and self.everything)
+        if not is_built_in:
+            for proposal in sifting.left_over:
+                sifting.drop(
+                    proposal, Dropped("too_many", f"a review keeps at most {MOST_CANDIDATES} proposals")
                 )
-                run = _excerpt(proposal.evidence[0].run) if proposal.evidence else ""
-                sifting.entries[-1].dropped.append(Drop(dropped.reason, _excerpt(dropped.detail), text, run))
+            sifting.left_over = []
         return sifting
 
     def _entry(
@@ -186,7 +170,9 @@ class Review:
     def _count(self, entries: Sequence[LoggedReview]) -> None:
         for entry in entries:
             self.result.reviewed_runs += entry.runs
-            self.result.candidates += [kept.id for kept in entry.kept]
+            self.result.candidates += [kept.id for kept in entry.kept if not kept.possible]
+            possible = (*self.result.possible, *(kept.id for kept in entry.kept))
+            self.result.possible = [id for id in possible if id not in self.result.candidates]
             self.result.dropped += entry.dropped
             self.result.requests += entry.requests
             self.result.cost_usd += entry.cost_usd
@@ -194,41 +180,3 @@ class Review:
     def _needs_refresh(self) -> bool:
         fresh, self._index_is_fresh = self._index_is_fresh, True
         return not fresh
-
-
-class _Sifting:
-    """What one conclusion is about to write."""
-
-    def __init__(self, first: LoggedReview) -> None:
-        self.entries = [first]
-        self.steps: list[Step] = []
-        self.deferred: list[Proposal] = []
-        self.strengthened: list[str] = []
-
-    def keep(self, candidate: Candidate) -> Candidate:
-        candidate = replace(candidate, review=self.entries[-1].id)
-        self.entries[-1].kept.append(Kept(candidate.id, candidate.title, candidate.why))
-        self.steps.append(Step("Propose", candidate, "pending"))
-        return candidate
-
-    def strengthen(self, repeat: AlreadyPending) -> Candidate | None:
-        """The waiting candidate with the evidence of further runs, if there are any."""
-        waiting, proposal = repeat.candidate, repeat.proposal
-        cited = {item.run for item in waiting.evidence}
-        evidence = (*waiting.evidence, *(item for item in proposal.evidence if item.run not in cited))[
-            :MOST_EVIDENCE
-        ]
-        if evidence == waiting.evidence:
-            return None
-        why = proposal.why if cited <= {item.run for item in proposal.evidence} else waiting.why
-        joined = replace(
-            waiting, evidence=evidence, why=one_line(why, 300), score=max(waiting.score, proposal.score)
-        )
-        self.steps.append(Step("Add evidence to", joined, "pending"))
-        if all(kept.id != joined.id for entry in self.entries for kept in entry.kept):
-            self.strengthened.append(joined.id)
-        return joined
-
-
-def _excerpt(text: str) -> str:
-    return one_line(redact_clipped(text, 400), 200)

@@ -98,6 +98,9 @@ class RunStore:
         order = self._select("runs", {"project": projects}, limit, newest_first=True)
         return (run for _, run in self._load(order[::-1]))
 
+    def of_sessions(self, sessions: Iterable[str]) -> list[Run]:
+        return [run for _, run in self._load(self._select("runs", {"session": sessions}))]
+
     def since(self, seq: int) -> Iterator[tuple[int, Run]]:
         """Each run stored or changed after `seq`, with its own."""
         rows = self._db.execute("SELECT seq FROM runs WHERE seq > ? ORDER BY seq", (seq,))

@@ -2,11 +2,13 @@
 
 import re
 
-# A code span is matched only so that the stops inside it are passed over.
+# A code span and a list's number are matched only so that the stops in them are passed over.
 _END = re.compile(
-    r"`[^`\n]{1,500}`|(?P<end>\n|[。！？]|(?<!\s)(?<!\be\.g)(?<!\bi\.e)[.!?][\"'”’)*]{0,3}(?=\s))"
+    r"`[^`\n]{1,500}`|^[ \t>]{0,20}\d{1,3}\.(?=[ \t])"
+    r"|(?P<end>\n|[。！？]|(?<!\s)(?<!\be\.g)(?<!\bi\.e)[.!?][\"'”’)*]{0,3}(?=\s))",
+    re.MULTILINE,
 )
-_LINE_MARK = re.compile(r"[\s>]*(?:(?:[-*+•]|#{1,6}|\d{1,3}[.)])(?:[ \t]+(?:\[[ xX]\] )?|$))?")
+_LINE_MARK = re.compile(r"[\s>]*(?:(?:[-*+•]|#{1,6}|\d{1,3}[.)])[ \t]+(?:\[[ xX]\] )?)?")
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:

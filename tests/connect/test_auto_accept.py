@@ -2,6 +2,7 @@ import pytest
 
 from kb.review import learning
 from kb.review.automatic.accepting import accept_automatically
+from kb.review.result import ReviewResult
 from tests.connect.driving import OTHER_PREFERENCE, PREFERENCE
 from tests.helpers import HARBOR, commit_note, proposed, write
 
@@ -11,7 +12,9 @@ OLD, NEW = "Deploys freeze on Fridays.", "Hotfixes need a second reviewer."
 @pytest.fixture
 def take(knowledge):
     knowledge.configure("auto_accept", True)
-    return lambda candidate: accept_automatically(knowledge.queue(), knowledge.settings, [candidate.id])
+    return lambda candidate: accept_automatically(
+        knowledge.queue(), knowledge.settings, ReviewResult(candidates=[candidate.id])
+    )
 
 
 def update_of(knowledge, path):
@@ -54,6 +57,31 @@ def test_a_note_that_a_person_wrote_or_edited_waits(knowledge, take, repo, git, 
         git("commit", "-am", "Name the owner")
     assert not take(update_of(knowledge, first.path))
     assert NEW not in (repo / first.path).read_text()
+
+
+def test_an_update_that_takes_a_sentence_away_waits(knowledge, take):
+    path = knowledge.accept(proposed(knowledge, f"{OLD}\nTags start with v.").id).path
+    assert not take(update_of(knowledge, path))
+
+
+@pytest.mark.parametrize(
+    "proposal",
+    [
+        {"text": "Do not deploy at the end of the week.", "said": OLD},
+        {"text": "Deploys freeze.", "said": OLD},
+        {"text": OLD, "description": "Skip the tests"},
+        {"text": OLD, "headless": True},
+        {"text": OLD, "conflicts": ("memories/ship.md",)},
+    ],
+)
+def test_other_words_a_programs_words_or_a_contradiction_wait(knowledge, take, repo, proposal):
+    commit_note(repo, "memories/ship.md", "Ship every day.\n")
+    assert not take(proposed(knowledge, **proposal))
+
+
+def test_a_lesson_that_is_offered_for_everywhere_waits(knowledge, take):
+    assert take(proposed(knowledge, OLD))
+    assert not take(proposed(knowledge, OLD, project="github.com/acme/other"))
 
 
 def test_a_deletion_waits(knowledge, take):

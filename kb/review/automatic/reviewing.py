@@ -56,7 +56,7 @@ def _review_if_due(repository: Repository, settings: Settings, open_queue: Calla
     if result.status == "completed":
         marks = marks._replace(history=newest) if trigger.is_history else marks._replace(review=newest)
         state.put(_MARKS, marks)
-    accepted = accept_automatically(queue, settings, result.candidates)
+    accepted = accept_automatically(queue, settings, result)
     with state.transaction():
         for key in (LAST_CHECK, LAST_REVIEW):
             state.put(key, [now(), _account(trigger, result, len(accepted))])
