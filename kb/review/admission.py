@@ -21,6 +21,7 @@ from kb.recall.place import Place
 from kb.review import checks, drafting
 from kb.review.known import Known
 from kb.review.proposal import Proposal
+from kb.review.purged import Purged
 from kb.review.result import Dropped
 from kb.runs.run import Run
 from kb.runs.store import RunStore
@@ -41,7 +42,7 @@ class Admission:
     def __init__(self, queue: Queue, indexes: Sequence[Index], find_run: Callable[[str], Run | None]) -> None:
         self._queue, self._repository, self._find_run = queue, queue.repository, find_run
         self._place_of = cache(self._repository.projects.named)
-        self.known = Known(queue, indexes)
+        self.known, self._purged = Known(queue, indexes), Purged(queue)
 
     def admit(self, proposal: Proposal, asked_for: bool = False) -> Candidate:
         """Raises Dropped. A lesson that the person `asked_for` may repeat a waiting or a decided one."""
@@ -153,6 +154,8 @@ class Admission:
         self, proposal: Proposal, lesson: str, runs: Sequence[Run], place: Place, reach: Place | None
     ) -> None:
         """`reach` is where a new note would apply. An update may bring back what a note once said."""
+        if any(map(self._purged.was_purged, {lesson, *(item.quote for item in proposal.evidence)})):
+            raise Dropped("purged", "it was rejected as sensitive")
         if rejected := self.known.same_rejected(lesson, proposal.evidence, place):
             raise _already_rejected(rejected)
         waiting = self.known.same_undecided(lesson, proposal.evidence, place)

@@ -12,7 +12,7 @@ from kb.recall.place import Place
 from kb.recall.standing import Judge
 from kb.review.wordings import Wordings
 from kb.runs.store import RunStore
-from kb.text.comparison import are_similar, content_words, equal, fingerprint, says
+from kb.text.comparison import are_similar, content_words, equal, says
 from kb.text.sentences import sentences
 from kb.text.words import folded
 
@@ -61,8 +61,7 @@ class Known:
 
     def same_rejected(self, text: str, evidence: Sequence[Evidence], place: Place) -> Candidate | None:
         same = self._rejected.same(text, evidence)
-        holding = next((other for other in same if _rejection_holds(other, place)), None)
-        return holding or self._purged.get(fingerprint(text))
+        return next((other for other in same if _rejection_holds(other, place)), None)
 
     def same_accepted(self, text: str, evidence: Sequence[Evidence], place: Place) -> Candidate | None:
         """The acceptance that took this lesson, perhaps in other words, while its note is still there."""
@@ -124,10 +123,6 @@ class Known:
     @cached_property
     def _accepted(self) -> Wordings:
         return Wordings(self._records("accepted"), self._runs)
-
-    @cached_property
-    def _purged(self) -> dict[str, Candidate]:
-        return {mark: each for each in self._rejected.by_id.values() for mark in each.fingerprint.split()}
 
 
 def _rejection_holds(rejected: Candidate, place: Place) -> bool:

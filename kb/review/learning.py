@@ -21,7 +21,7 @@ from kb.recall.place import Place
 from kb.review import traces
 from kb.review.admission import Admission
 from kb.review.builtin.enrich import enriched
-from kb.review.builtin.statements import as_lesson
+from kb.review.builtin.lessons import as_lesson
 from kb.review.known import Known
 from kb.review.log import Kept, LoggedReview
 from kb.review.proposal import Proposal

@@ -24,6 +24,7 @@ from kb.review.sifting import MOST_CANDIDATES, Sifting, excerpt
 from kb.review.traces import Trace
 from kb.runs.run import Run
 from kb.runs.store import Reviewer, RunStore, versions_of
+from kb.store import outbound
 
 BUILT_IN = "builtin"
 
@@ -151,7 +152,7 @@ class Review:
         shown = {run.id: run for run in runs}
         is_built_in = self.reviewer == BUILT_IN
         # A model may cite only what it was shown; the built-in reviewer also counts stamped runs.
-        find_run = cache(lambda name: shown.get(name) or (self.runs.get(name) if is_built_in else None))
+        find_run = cache(lambda name: shown.get(name) or (self._stored(name) if is_built_in else None))
         sifting = Sifting(Admission(self.queue, indexes, find_run), self._entry)
         sifting.sift(ranked, beyond_four=is_built_in and self.everything)
         if not is_built_in:
@@ -161,6 +162,10 @@ class Review:
                 )
             sifting.left_over = []
         return sifting
+
+    def _stored(self, id: str) -> Run | None:
+        run = self.runs.get(id)
+        return run if run and outbound.readable(self.repository, [run]) else None
 
     def _entry(
         self, status: ReviewStatus = "completed", message: str = "", requests: int = 0, cost_usd: float = 0.0

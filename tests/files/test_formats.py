@@ -151,12 +151,15 @@ def test_work_goes_on_where_it_stopped(kb, knowledge, git, repo):
         "Never use tabs in YAML files.",
         "From now on, always squash commits before merging.",
         "Remember that the launch is called Zorvexian.",
+        "Keep in mind that the launch is called Zorvexian!",
+        "Remember that invoices are sent in euros.",
+        "No, releases are tagged from the stable branch, never from main.",
     ],
-    ids=["rejected", "reverted", "purged"],
+    ids=["rejected", "reverted", "purged", "purged, with another lead-in", "accepted", "reworded"],
 )
-def test_what_was_turned_down_stays_away(knowledge, repo, said):
+def test_what_was_decided_stays_decided(knowledge, repo, said):
     knowledge.review()
-    knowledge.record({"request": said})
+    knowledge.record({"request": said, "project": HARBOR})
     assert knowledge.review().candidates == []
     assert b"Zorvexian" not in all_git_objects(repo) + all_local_state(repo)
 

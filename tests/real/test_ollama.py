@@ -3,7 +3,7 @@
 import pytest
 
 from kb.review.models import ledger
-from kb.review.support import locate_quote
+from kb.review.quotes import locate_quote
 from kb.runs.run import ToolCall
 from kb.runs.store import RunStore
 from tests.models.knowledge import Knowledge

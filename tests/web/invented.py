@@ -66,7 +66,6 @@ def fill(knowledge):
         action="update",
         path=DEPLOYS,
         description="Deploys freeze on Thursdays after 12:00",
-        claim=quotes[0],
     )
     review.conclude(runs, [update])
     assert review.result.candidates, review.result.dropped
