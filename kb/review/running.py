@@ -1,11 +1,14 @@
 """Chooses the reviewer and runs it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from kb.candidates.queue import Queue
 from kb.review.result import ReviewResult
 from kb.review.review import BUILT_IN, Review
+from kb.runs.run import Run
 from kb.store.settings import Settings
+
+OWN = "own"
 
 
 def reviewer_in(settings: Settings) -> str:
@@ -18,26 +21,55 @@ def run_review(
     run_ids: Collection[str] | None = None,
     everything: bool = False,
     automatic: bool = False,
+    *,
+    capped: bool = False,
+    progress: Callable[[int], None] | None = None,
 ) -> ReviewResult:
+    """A `capped` review stops at the daily caps, as an automatic one does."""
     review = Review(queue, reviewer_in(settings), run_ids=run_ids, everything=everything, automatic=automatic)
     if not review.has_runs():
         return ReviewResult(
             "no_eligible_runs", "There are no runs to review. Name logs with `kb review PATH`."
         )
     if not review.due(1):
-        return ReviewResult("already_reviewed", "Every run has been reviewed already.")
+        return _already_reviewed()
     if review.reviewer == BUILT_IN:
-        _review_built_in(review)
-    else:
-        from kb.review.models.reviewer import review_with_model
+        _review_built_in(review, review.due())
+        review.result.remaining_runs = review.count_due()
+        return review.result
 
-        review_with_model(review, settings)
-    review.result.remaining_runs = review.count_due()
-    return review.result
+    from kb.review.models.budget import Budget
+    from kb.review.models.failure import Stopped
+    from kb.review.models.readers import Readers
+    from kb.review.models.reviewer import review_with_model
+
+    readers, result = Readers(review.state, settings), review.result
+    free = Review(queue, BUILT_IN, run_ids=run_ids, everything=everything, automatic=automatic)
+    free.result = result
+    without_model: set[str] = set()
+    if settings.model == OWN:
+        try:
+            without_model = {run.id for run in review.due() if readers.model_for(run) is None}
+        except Stopped as stop:
+            review.stop(stop.status, str(stop))
+            return result
+        if runs := [run for run in free.due() if run.id in without_model]:
+            _review_built_in(free, runs)
+    review_with_model(review, Budget(review.state, settings, automatic=automatic or capped), readers, progress)
+    if result.status == "completed" and not result.reviewed_runs:
+        return _already_reviewed()
+    result.remaining_runs = review.count_due() - len(without_model)
+    if without_model:
+        result.remaining_runs += sum(run.id in without_model for run in free.due())
+    return result
 
 
-def _review_built_in(review: Review) -> None:
+def _already_reviewed() -> ReviewResult:
+    return ReviewResult("already_reviewed", "Every run has been reviewed already.")
+
+
+def _review_built_in(review: Review, newest_first: list[Run]) -> None:
     from kb.review.builtin.reviewer import propose
 
-    runs = review.due()[::-1]
+    runs = newest_first[::-1]
     review.conclude(runs, propose(review.state, runs))

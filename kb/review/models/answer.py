@@ -44,17 +44,33 @@ class Grounded(Shape):
     evidence: list[Quote]
     why: str = ""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _one_quote_needs_no_list(cls, given: object) -> object:
+        if isinstance(given, dict) and "evidence" not in given and {"run", "quote"} <= given.keys():
+            return given | {"evidence": [given]}
+        return given
+
 
 class Lesson(Grounded):
-    action: Literal["create", "update", "delete"] = "create"
+    action: Literal["create", "update", "delete", "repeat"] = "create"
     path: str = ""
     kind: Kind
     term: str = ""
     text: str = ""
+    strength: Literal["clear", "possible"] = "clear"
+    conflicts: tuple[str, ...] = ()
     description: str = ""
     keywords: tuple[str, ...] = ()
     everywhere: bool = False
     depends_on: tuple[File, ...] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_text_needs_no_kind(cls, given: object) -> object:
+        if isinstance(given, dict) and given.get("action") in ("repeat", "delete"):
+            return given | {"kind": given.get("kind") or "memory", "strength": given.get("strength") or "clear"}
+        return given
 
     def as_proposal(self, runs: Sequence[Run], rank: int) -> Proposal:
         cited_runs = [run for run in runs if any(run.id == quote.run for quote in self.evidence)]
@@ -68,6 +84,8 @@ class Lesson(Grounded):
             evidence=tuple(Evidence(quote.run, quote.quote) for quote in self.evidence),
             action=action,
             path="" if action == "create" else self.path,
+            strength=self.strength,
+            conflicts=self.conflicts,
             # Agents read a description too. Only a skill needs one that its text does not give.
             description=self.description if self.kind == "skill" else "",
             everywhere=self.everywhere,

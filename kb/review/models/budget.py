@@ -29,6 +29,7 @@ class Budget:
     """What one call of `kb review` may spend, over all its batches and its judge."""
 
     def __init__(self, state: State, settings: Settings, *, automatic: bool) -> None:
+        """`automatic` work, and the reading of a backlog, also stop at the daily caps."""
         self.state, self.settings, self.automatic = state, settings, automatic
         self.spent = 0.0
         self.requests = 0
@@ -87,6 +88,14 @@ class Budget:
             rest = steps * model.price.at_worst(later._replace(input_tokens=share))
             cost += max(0.0, min(rest, self.left - cost))
         return cost
+
+    def worst_looks(self, model: Model, first: Usage, later: Usage, requests: int, looks: int) -> float | None:
+        """The most that all looks at one brief can cost, where those after the first start as `later`."""
+        cost = self.worst_review(model, first, requests)
+        if not cost:
+            return cost
+        rest = (looks - 1) * (self.worst_review(model, later, requests) or 0.0)
+        return cost + max(0.0, min(rest, self.left - cost))
 
     def room_for_brief(self, model: Model, request: Request) -> int:
         """The bytes that a brief may have in `request`, which has none yet."""

@@ -1,12 +1,13 @@
 """The usefulness gate: a cheap look at some runs before an automatic review pays for a close one."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pydantic import Field
 
 from kb.review.models import restraint
 from kb.review.models.answer import Shape, read_answer, schema_of
-from kb.review.models.brief import EXCERPT, write_brief
+from kb.review.models.brief import EXCERPT, Turn, turns_that_fit, write_brief
 from kb.review.models.budget import Budget, Conversation
 from kb.review.models.choice import choose
 from kb.review.models.exchange import Request
@@ -16,7 +17,7 @@ from kb.review.models.prices import price_of
 from kb.review.models.prompts import prompt
 from kb.runs.run import Run
 
-ACCOUNT_BYTES = 4000
+ACCOUNT = EXCERPT._replace(before=0, calls_before=0, words=600)
 # The answer is a few tokens. The rest is for a model that must reason first.
 JUDGE_OUTPUT = 400
 
@@ -54,7 +55,11 @@ def _model_score(budget: Budget, runs: Sequence[Run]) -> float:
     choice = choose(budget.settings.judge)
     # The prices in the settings are the reviewer's.
     model = Model(choice, price_of(choice))
-    account = write_brief(runs, ACCOUNT_BYTES, encode=model.encode, detail=EXCERPT._replace(words=1000))
-    request = Request(prompt("judge"), account.text, schema_of(Verdict), max_output=JUDGE_OUTPUT)
+    request = Request(prompt("judge"), schema=schema_of(Verdict), max_output=JUDGE_OUTPUT)
+    room = budget.room_for_brief(model, request)
+    turns = turns_that_fit((Turn(run, ACCOUNT) for run in runs), room, model.encode)
+    if len(turns) < len(runs):
+        raise Stopped("skipped", "The judge cannot pass over runs that it has no room to read.")
+    request = replace(request, brief=write_brief(turns, room, encode=model.encode).text)
     reply = Conversation(budget, model, model.connect(), judging=True).ask(request)
     return read_answer(reply, Verdict, model).score

@@ -6,16 +6,18 @@ from kb.base.layout import Kind
 from kb.candidates.evidence import Evidence
 from kb.review.builtin.statements import as_lesson
 from kb.review.models.answer import Shape, keywords, malformed, read_answer, schema_of
-from kb.review.models.brief import GAP, write_brief
+from kb.review.models.brief import GAP, WORDS_ONLY, Background, Turn, write_brief
 from kb.review.models.budget import Budget, Conversation
 from kb.review.models.exchange import Request
 from kb.review.models.failure import Stopped, cited
 from kb.review.models.prompts import prompt
-from kb.review.models.reviewer import RELATED_NOTES, configured_model
+from kb.review.models.readers import Readers
 from kb.review.proposal import Proposal
 from kb.review.review import Review
 from kb.runs.run import Run
 from kb.store.settings import Settings
+
+RELATED_NOTES = 8
 
 
 class Filing(Shape):
@@ -38,11 +40,14 @@ def shape_lesson(review: Review, settings: Settings, run: Run) -> Proposal | Non
 
 
 def _shaped(review: Review, budget: Budget, run: Run) -> Proposal:
-    model = configured_model(budget.settings)
+    model = Readers(review.state, budget.settings).model_for(run)
+    if model is None:
+        raise Stopped("skipped", "No model may read this lesson.")
     budget.require_limit(model)
     request = Request(prompt("learn"), schema=schema_of(Filing), max_output=budget.output_limit(model))
     notes = review.related_notes([run], RELATED_NOTES)
-    brief = write_brief([run], budget.room_for_brief(model, request), notes, encode=model.encode)
+    room = budget.room_for_brief(model, request)
+    brief = write_brief([Turn(run, WORDS_ONLY)], room, Background(notes), model.encode)
     reply = Conversation(budget, model, model.connect()).ask(replace(request, brief=brief.text))
     filing = read_answer(reply, Filing, model)
     # A new note keeps the person's words, whatever text the model wrote.

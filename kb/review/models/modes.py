@@ -20,9 +20,10 @@ MOST_RESULT_BYTES = 8000
 SPARE_BYTES = 1000
 
 
-def opening(settings: Settings, max_output: int) -> Request:
-    """The first request, as yet without a brief."""
-    shared = {"lessons": prompt("lessons"), "most": MOST_CANDIDATES}
+def opening(settings: Settings, max_output: int, *, detailed: bool) -> Request:
+    """The first request, as yet without a brief. A `detailed` one also asks what the agent's work teaches."""
+    work = f"\n{prompt('work')}\n" if detailed else ""
+    shared = {"lessons": prompt("lessons", work=work), "most": MOST_CANDIDATES}
     if settings.mode == "steps":
         return Request(
             prompt("steps", steps=settings.max_steps, **shared), tools=tools(), max_output=max_output

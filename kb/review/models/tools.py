@@ -38,6 +38,8 @@ class Memory(Grounded):
     description: str = ""
     text: str
     keywords: tuple[str, ...] = ()
+    strength: Literal["clear", "possible"] = "clear"
+    conflicts: tuple[str, ...] = ()
     everywhere: bool = False
     depends_on: tuple[File, ...] = ()
 
@@ -121,6 +123,12 @@ class Desk:
     def delete_memory(self, given: Deletion) -> str:
         return self._propose(action="delete", kind=self._memory(given.path).kind, **given.model_dump())
 
+    def repeat(self, given: Deletion) -> str:
+        proposal = Lesson(action="repeat", kind="memory", **given.model_dump())
+        key = f"repeat {given.path} {[quote.run for quote in given.evidence]}"
+        self._proposed[key] = proposal.as_proposal(self._runs, rank=len(self._proposed))
+        return "Noted."
+
     def link(self, given: Link) -> str:
         note, target = self._memory(given.path), self._note(given.target)
         if note.path == target.path:
@@ -161,7 +169,7 @@ class Desk:
             evidence = tuple(dict.fromkeys(proposal.evidence + earlier.evidence))
             proposal = replace(proposal, evidence=evidence, score=earlier.score)
         self._proposed[key] = replace(proposal, name=name, links=links)
-        if len(self._proposed) >= MOST_CANDIDATES:
+        if sum(each.action != "repeat" for each in self._proposed.values()) >= MOST_CANDIDATES:
             return "Proposed. No more will be kept, so finish now."
         return "Proposed."
 
@@ -180,12 +188,19 @@ class Desk:
         return earlier.links if earlier and earlier.links is not None else note.links
 
     def _shown(self, note: Note) -> str:
-        text = compact(note_item(note, whole=True) | {"links": note.links[:20]})
+        links = [name for name in note.links[:20] if self._applies_here(name)]
+        text = compact(note_item(note, whole=True) | {"links": links})
         if size(text) <= self._room:
             self._partly_shown.discard(note.path)
             return text
         self._partly_shown.add(note.path)
         return compact(note_item(note, whole=False) | {"locked": True, "too_long_to_show": True})
+
+    def _applies_here(self, link: str) -> bool:
+        """A note for everywhere may link to one of another project, whose name tells what it says."""
+        found = self._review.search(link, self._project, SEARCH_RESULTS)
+        notes = (self._review.read_note(path, self._project) for path in (link, *(each.path for each in found)))
+        return any(note and link in _names(note) for note in notes)
 
     def _note(self, path: str) -> Note:
         if note := self._review.read_note(path, self._project):
@@ -228,6 +243,7 @@ ACTIONS = {
     "read_memory": Action("Read a note that is not a skill.", Reading, Desk.read_memory),
     "write_memory": Action("Add a note or, with `path`, rewrite one.", Memory, Desk.write_memory),
     "delete_memory": Action("Remove a note that is wrong.", Deletion, Desk.delete_memory),
+    "note_repeat": Action("The person said again what a note or candidate (`path`) says.", Deletion, Desk.repeat),
     "link_memories": Action("Link the note at `path` to the note at the path `target`.", Link, Desk.link),
     "unlink_memories": Action("Remove such a link.", Link, Desk.unlink),
     "load_skill": Action("Read a skill, by name or path.", Loading, Desk.load_skill),

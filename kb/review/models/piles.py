@@ -1,0 +1,119 @@
+"""Sorts due runs into piles that may share a brief, and writes each pile's next request."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from kb.base.layout import GLOBAL
+from kb.candidates.record import Candidate
+from kb.review.models.brief import FULL, SKIM, Background, Brief, Turn, turns_that_fit, write_brief
+from kb.review.models.budget import Budget
+from kb.review.models.exchange import Request
+from kb.review.models.model import Model
+from kb.review.models.modes import opening
+from kb.review.models.readers import Readers
+from kb.review.review import Review
+from kb.runs.run import Run
+from kb.text.comparison import content_words
+
+RELATED_NOTES = 24
+MOST_CANDIDATES_SHOWN = 40
+REJECTIONS = 8
+
+
+@dataclass
+class Pile:
+    """Runs of one project that one model may read. Nothing from outside it gets into its briefs."""
+
+    review: Review
+    budget: Budget
+    readers: Readers
+    model: Model
+    runs: list[Run]
+    """The latest session first, and in a session the newest run first."""
+
+    def next_turns(self, runs: Iterable[Run]) -> list[Turn]:
+        """As many of `runs` as one brief holds."""
+        turns: list[Turn] = []
+        for detailed in (False, True):
+            # The instructions on tool work take room, so they are counted only where a turn needs them.
+            turns = turns_that_fit(turns or self._turns(runs), self.room(detailed), self.model.encode)
+            if not _is_detailed(turns):
+                break
+        return turns
+
+    def request_for(self, turns: Sequence[Turn], *, background: bool = True) -> tuple[Request, Brief]:
+        """The background is read afresh, so a further look sees what the last one found."""
+        detailed = _is_detailed(turns)
+        known = self._background([turn.run for turn in turns]) if background else Background()
+        brief = write_brief(turns, self.room(detailed), known, self.model.encode)
+        return replace(self._opening(detailed), brief=brief.text), brief
+
+    def room(self, detailed: bool) -> int:
+        return self.budget.room_for_brief(self.model, self._opening(detailed))
+
+    def _opening(self, detailed: bool) -> Request:
+        return opening(self.budget.settings, self.budget.output_limit(self.model), detailed=detailed)
+
+    def _turns(self, runs: Iterable[Run]) -> Iterator[Turn]:
+        for run in runs:
+            has_failure = any(not call.ok and not call.stopped for call in run.tools)
+            detail = FULL if has_failure or len(run.tools) >= self.budget.settings.min_tools else SKIM
+            before = self.review.runs.before(run)
+            if before is None or self._may_quote(before):
+                yield Turn(run, detail, before.tools if before else ())
+            else:
+                # The session came here from another project, and the agent's last words were about that one.
+                yield Turn(run, detail._replace(before=0))
+
+    def _may_quote(self, run: Run) -> bool:
+        return (run.project or GLOBAL) in self._names and self.readers.model_for(run) == self.model
+
+    @cached_property
+    def _names(self) -> Sequence[str]:
+        return self.review.repository.projects.named(self.runs[0].project or GLOBAL).names or (GLOBAL,)
+
+    def _background(self, runs: list[Run]) -> Background:
+        project, shown = runs[0].project, {run.id for run in runs}
+        said = frozenset().union(*(content_words(run.request[:2000]) for run in runs))
+
+        def relevance(candidate: Candidate) -> tuple[bool, float]:
+            words = content_words(candidate.statement)
+            return not shown.isdisjoint(candidate.runs), len(words & said) / (len(words) or 1)
+
+        def best(candidates: list[Candidate], most: int) -> list[Candidate]:
+            return list(filter(self._may_show, sorted(candidates, key=relevance, reverse=True)[:most]))
+
+        # A short request matches a note for a reason; a pasted log matches many by chance.
+        by_length = sorted(runs, key=lambda run: len(run.request))
+        return Background(
+            self.review.related_notes(by_length, RELATED_NOTES),
+            best(self.review.candidates_of(project, ["awaiting_review", "possible"]), MOST_CANDIDATES_SHOWN),
+            best(self.review.candidates_of(project, ["rejected"]), REJECTIONS),
+        )
+
+    def _may_show(self, candidate: Candidate) -> bool:
+        """Its text may be the very words of its run. One that cites only notes may be about any project."""
+        if not candidate.runs:
+            return False
+        origin = self.review.runs.get(candidate.runs[0])
+        return self._may_quote(origin or Run("", agent=candidate.agent, project=candidate.project))
+
+
+def piles_of(review: Review, budget: Budget, readers: Readers, runs: Iterable[Run]) -> list[Pile]:
+    """`runs` are newest first, and so are the piles. Runs that no model may read are left out."""
+    sessions: dict[tuple[str, str], dict[str, list[Run]]] = {}
+    models = {}
+    for run in runs:
+        if model := readers.model_for(run):
+            key = (run.project, str(model))
+            models[key] = model
+            sessions.setdefault(key, {}).setdefault(run.session or run.id, []).append(run)
+    return [
+        Pile(review, budget, readers, models[key], [run for session in each.values() for run in session])
+        for key, each in sessions.items()
+    ]
+
+
+def _is_detailed(turns: Sequence[Turn]) -> bool:
+    return any(turn.detail.calls for turn in turns)
