@@ -102,7 +102,7 @@ def _look_at(pile: Pile, backend: Backend, turns: list[Turn]) -> None:
             brief.runs, proposals, *budget.unreported(), stamp="always" if is_last else "unless_full"
         )
         restraint.record_success(review.state)
-        if look > 1:
-            review.result.reviewed_runs = reviewed
-        if new < MOST_CANDIDATES:
+        if is_last or new < MOST_CANDIDATES:
             return
+        # They count as reviewed once they are stamped.
+        review.result.reviewed_runs = reviewed
