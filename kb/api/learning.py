@@ -14,11 +14,13 @@ from kb.base.layout import Kind
 
 if TYPE_CHECKING:
     from kb.candidates.record import Candidate
+    from kb.review.backlog import Backlog
     from kb.review.learning import Lesson
     from kb.review.log import LoggedReview
     from kb.review.models.ledger import Spending
-    from kb.review.models.reviewer import Preview
+    from kb.review.models.preview import Preview
     from kb.review.result import ReviewResult
+    from kb.review.unread import Unread
     from kb.runs.report import IngestReport
     from kb.runs.run import Run
     from kb.store.settings import Settings
@@ -92,7 +94,7 @@ class Learning(Opened):
 
     def preview_review(self, *sources: PathLike | BinaryIO, **options: Unpack[ReviewOptions]) -> Preview:
         """Exactly what `review` would send to a model, and its worst-case cost. Nothing is sent."""
-        from kb.review.models.reviewer import preview
+        from kb.review.models.preview import preview
         from kb.review.review import BUILT_IN, Review
         from kb.review.running import reviewer_in
 
@@ -104,6 +106,48 @@ class Learning(Opened):
         return preview(
             Review(self.queue(), reviewer_in(settings), run_ids=run_ids, everything=everything), settings
         )
+
+    def backlog(self, **choice: Unpack[ReviewerChoice]) -> Backlog | None:
+        """The last 30 days that the model has not read, with an estimate. None once read or declined."""
+        from kb.review.review import BUILT_IN
+        from kb.review.running import reviewer_in
+
+        settings = overridden(self.settings, choice)
+        if reviewer_in(settings) == BUILT_IN or self._project:
+            return None
+        from kb.review.backlog import find_backlog
+
+        return find_backlog(self.queue(), settings)
+
+    def review_backlog(
+        self,
+        backlog: Backlog,
+        progress: Callable[[int], None] | None = None,
+        **choice: Unpack[ReviewerChoice],
+    ) -> ReviewResult:
+        """Read it, within the cost limit and the daily caps. `progress` hears of each brief's number of runs."""
+        from kb.review.automatic.accepting import accept_automatically
+        from kb.review.backlog import remember
+        from kb.review.running import run_review
+
+        settings = overridden(self.settings, choice)
+        remember(self.repository.state, backlog, is_open=True)
+        result = run_review(self.queue(), settings, backlog.run_ids, True, capped=True, progress=progress)
+        remember(self.repository.state, backlog, is_open=result.failed)
+        accept_automatically(self.queue(), settings, result.candidates)
+        return result
+
+    def decline_backlog(self, backlog: Backlog) -> None:
+        """It is not offered again for this model. `review(all=True)` still reads it."""
+        from kb.review.backlog import remember
+
+        remember(self.repository.state, backlog, is_open=False)
+
+    def unread(self) -> Unread:
+        """How many requests no model reads, and the command that changes that."""
+        from kb.review.unread import unread_by_a_model
+
+        return unread_by_a_model(self.repository, self.settings)
 
     def reviews(self, limit: int | None = None) -> list[LoggedReview]:
         """What each review kept and dropped, newest first."""

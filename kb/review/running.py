@@ -1,18 +1,40 @@
 """Chooses the reviewer and runs it."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 
 from kb.candidates.queue import Queue
 from kb.review.result import ReviewResult
 from kb.review.review import BUILT_IN, Review
 from kb.runs.run import Run
 from kb.store.settings import Settings
+from kb.store.state import State
 
 OWN = "own"
 
 
 def reviewer_in(settings: Settings) -> str:
     return BUILT_IN if settings.model in (None, "", "built-in") else str(settings.model)
+
+
+def is_due_in(state: State, settings: Settings) -> Callable[[Run, bool], bool]:
+    """Tells whether an automatic review would read a run, given whether the built-in reviewer has."""
+    if reviewer_in(settings) == BUILT_IN:
+        return lambda run, is_stamped: not is_stamped
+
+    from kb.review.models.failure import Stopped
+    from kb.review.models.readers import Readers
+    from kb.review.models.restraint import is_passed_over
+
+    readers = Readers(state, settings)
+
+    def is_due(run: Run, is_stamped: bool) -> bool:
+        with suppress(Stopped):  # The review itself says what is wrong with the setting.
+            if settings.model == OWN and readers.model_for(run) is None:
+                return not is_stamped
+        return not is_passed_over(state, run, settings)
+
+    return is_due
 
 
 def run_review(
@@ -55,7 +77,9 @@ def run_review(
             return result
         if runs := [run for run in free.due() if run.id in without_model]:
             _review_built_in(free, runs)
-    review_with_model(review, Budget(review.state, settings, automatic=automatic or capped), readers, progress)
+    review_with_model(
+        review, Budget(review.state, settings, automatic=automatic or capped), readers, progress
+    )
     if result.status == "completed" and not result.reviewed_runs:
         return _already_reviewed()
     result.remaining_runs = review.count_due() - len(without_model)

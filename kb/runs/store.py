@@ -89,6 +89,16 @@ class RunStore:
         row = self._db.execute(f"SELECT {_COLUMNS} FROM runs WHERE key = ?", (key_of(id),)).fetchone()
         return _run(row) if row else None
 
+    def before(self, run: Run) -> Run | None:
+        """The turn that came before it in its session."""
+        row = self._db.execute(
+            f"""SELECT {_COLUMNS} FROM runs WHERE session = ? AND session != ''
+                AND (finished_at, seq) < (SELECT finished_at, seq FROM runs WHERE key = ?)
+                ORDER BY finished_at DESC, seq DESC LIMIT 1""",
+            (run.session, key_of(run.id)),
+        ).fetchone()
+        return _run(row) if row else None
+
     def project_of(self, id: str) -> str | None:
         row = self._db.execute("SELECT project FROM runs WHERE key = ?", (key_of(id),)).fetchone()
         return row[0] if row else None
@@ -112,6 +122,18 @@ class RunStore:
     def count_unreviewed(self, reviewer: Reviewer) -> int:
         due = self._db.execute("SELECT count(*) FROM runs_due WHERE level < ?", (_LEVELS[reviewer],))
         return int(due.fetchone()[0])
+
+    def tally_due(self, since: dict[str, str]) -> list[tuple[str, str, str, str, int, int | None, int]]:
+        """How many runs a model has not read, by project, folder, agent, speaker, level, and whether they
+        finished after the time that `since` gives for their agent.
+        """
+        return self._db.execute(
+            """SELECT project, json_extract(body, '$[5]'), json_extract(body, '$[1]'), json_extract(body, '$[9]'),
+                      level, finished_at >= (SELECT value FROM json_each(?) AS connected
+                                             WHERE connected.key = json_extract(body, '$[1]')), count(*)
+               FROM runs_due JOIN runs USING (seq) GROUP BY 1, 2, 3, 4, 5, 6""",
+            (json.dumps(since),),
+        ).fetchall()
 
     def unreviewed(
         self,

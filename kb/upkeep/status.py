@@ -14,6 +14,7 @@ from kb.recall.index import Index
 from kb.recall.place import Place
 from kb.review.automatic.status import AutomaticStatus, automatic_status
 from kb.review.running import reviewer_in
+from kb.review.unread import count_unreviewed, unread_by_a_model
 from kb.runs.store import RunStore
 from kb.store.settings_file import attached_teams
 from kb.upkeep.undone import undone_acceptances
@@ -30,6 +31,10 @@ class Status:
     """By kind."""
     runs: int
     unreviewed_runs: int
+    unread_by_model: int
+    """Requests that no model reviews, typed where the agent had no `suggest` tool either."""
+    model_command: str
+    """What would have a model read them."""
     awaiting_review: int
     obsolete: int
     uncommitted: list[str]
@@ -49,6 +54,10 @@ class Status:
             ),
             (self.obsolete, "Edit or reject what is obsolete: kb candidates --status obsolete"),
             (self.unreviewed_runs, f"Review {counted(self.unreviewed_runs, 'run')}: kb review"),
+            (
+                self.unread_by_model,
+                f"Have a model read the {counted(self.unread_by_model, 'request')} that none has: {self.model_command}",
+            ),
             (not self.runs, "Find lessons in your agents' logs: kb review"),
             (self.notes and not self.automatic.connected, "Give the notes to your agents: kb connect"),
         ]
@@ -85,6 +94,7 @@ def status_of(queue: Queue, place: Place, problems: Sequence[str] = ()) -> Statu
     undecided = Counter(candidate.status for candidate in queue.having(["awaiting_review", "obsolete"]))
     runs, automatic = RunStore(repository.state), automatic_status(repository)
     keeper = repository.keeper_of(place.names)
+    unread = unread_by_a_model(repository, repository.settings)
     return Status(
         repository=str(repository.root),
         project=place.project,
@@ -92,7 +102,9 @@ def status_of(queue: Queue, place: Place, problems: Sequence[str] = ()) -> Statu
         reviewer=reviewer_in(repository.settings),
         notes=notes,
         runs=runs.count(),
-        unreviewed_runs=runs.count_unreviewed("builtin"),
+        unreviewed_runs=count_unreviewed(repository, repository.settings),
+        unread_by_model=unread.requests,
+        model_command=unread.command,
         awaiting_review=undecided["awaiting_review"],
         obsolete=undecided["obsolete"],
         uncommitted=uncommitted,

@@ -6,7 +6,7 @@ from itertools import count
 
 from kb.base.clock import timestamp
 from kb.candidates.queue import Queue
-from kb.review.models.reviewer import preview
+from kb.review.models.preview import preview
 from kb.review.review import Review
 from kb.review.running import run_review
 from kb.runs.recording import record

@@ -1,3 +1,4 @@
+import sys
 from collections import Counter
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -7,19 +8,19 @@ import click
 from kb.base.errors import KbError
 from kb.base.text import counted
 from kb.cli.logs import read_logs, summary_of
-from kb.cli.options import json_option, knowledge
-from kb.cli.terminal import out, out_json, say
+from kb.cli.options import invocation, json_option, knowledge
+from kb.cli.terminal import is_interactive, out, out_json, say
 from kb.cli.views import list_candidates
 from kb.review.result import ReviewResult
 
 if TYPE_CHECKING:
-    from kb.review.models.reviewer import Preview
+    from kb.review.models.preview import Preview
 
 
 @click.command()
 @click.argument("paths", nargs=-1)
 @click.option("--all", "everything", is_flag=True, help="Go on until every run is reviewed.")
-@click.option("--model", metavar="PROVIDER:NAME", help="Use a model, claude-code, codex, or builtin.")
+@click.option("--model", metavar="PROVIDER:NAME", help="Use a model, own, claude-code, codex, or builtin.")
 @click.option(
     "--cost-limit", type=click.FloatRange(min=0), metavar="USD", help="The most this call may cost."
 )
@@ -35,7 +36,8 @@ def command(
     """Read logs, and propose the best four lessons of the unreviewed runs.
 
     PATHS are files, folders, or - for stdin, and only their runs are reviewed. With none, kb finds your
-    agents' logs. The built-in reviewer uses no model and no network.
+    agents' logs. The built-in reviewer uses no model and no network. With a model, the first review on a
+    terminal offers to read the last 30 days.
 
     \b
     kb review
@@ -57,7 +59,9 @@ def command(
         if auto:
             result = knowledge().review_automatically(**choices)
         else:
-            result = knowledge().review(run_ids=run_ids, all=everything, **choices)
+            is_bare = not (paths or everything or as_json or choices["model"] or invocation().yes)
+            offered = _offer_backlog(choices) if is_bare and is_interactive() else None
+            result = offered or knowledge().review(run_ids=run_ids, all=everything, **choices)
     except KbError as error:
         if as_json:
             out_json(ReviewResult("not_configured", str(error)).as_json())
@@ -68,7 +72,31 @@ def command(
         _print_result(result)
     if result.message:
         say(result.message)
+    if not (auto or choices["model"]) and (unread := knowledge().unread()).requests:
+        say(str(unread))
     raise SystemExit(1 if result.failed else 0)
+
+
+def _offer_backlog(choices: dict[str, Any]) -> ReviewResult | None:
+    """None where there is no backlog, or the person declines it."""
+    backlog = knowledge().backlog(**choices)
+    if backlog is None:
+        return None
+    if backlog.is_agreed:
+        say(f"Going on with the last 30 days: {counted(len(backlog.run_ids), 'request')} to read.")
+    else:
+        say(str(backlog))
+        if not click.confirm("Read them all? With no, only the newest are read", default=True, err=True):
+            knowledge().decline_backlog(backlog)
+            return None
+    try:
+        with click.progressbar(
+            length=len(backlog.run_ids), label="Reading requests", show_pos=True, file=sys.stderr
+        ) as bar:
+            return knowledge().review_backlog(backlog, bar.update, **choices)
+    except KeyboardInterrupt:
+        say("What was found so far is in `kb inbox`. `kb review` goes on from here.")
+        raise
 
 
 def _print_result(result: ReviewResult) -> None:
@@ -76,6 +104,8 @@ def _print_result(result: ReviewResult) -> None:
         found = [counted(len(result.candidates), "candidate")] if result.candidates else []
         if result.strengthened:
             found.append(f"more evidence for {counted(len(result.strengthened), 'waiting candidate')}")
+        if result.possible:
+            found.append(counted(len(result.possible), "possible lesson"))
         out(f"Reviewed {counted(result.reviewed_runs, 'run')}: {', and '.join(found) or 'nothing to keep'}.")
     proposed = [
         knowledge().candidate(name) for name in dict.fromkeys([*result.candidates, *result.strengthened])
@@ -90,6 +120,10 @@ def _print_result(result: ReviewResult) -> None:
     if reasons:
         say(
             f"Dropped: {', '.join(f'{count} {reason}' for reason, count in reasons.items())}. See `kb reviews`."
+        )
+    if result.possible:
+        say(
+            "A possible lesson waits until it comes up in another session: `kb candidates --status possible`."
         )
     if result.requests:
         say(f"Spent US${result.cost_usd:.4f} on {counted(result.requests, 'request')}.")

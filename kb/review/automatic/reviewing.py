@@ -13,7 +13,8 @@ from kb.review.automatic.accepting import accept_automatically
 from kb.review.automatic.status import LAST_CHECK, LAST_REVIEW, OFF
 from kb.review.automatic.triggers import Marks, Trigger, find_trigger, newest_seq
 from kb.review.result import ReviewResult
-from kb.review.running import run_review
+from kb.review.review import BUILT_IN
+from kb.review.running import reviewer_in, run_review
 from kb.store.lock import Busy, lock_at
 from kb.store.repository import Repository
 from kb.store.settings import Settings
@@ -53,7 +54,8 @@ def _review_if_due(repository: Repository, settings: Settings, open_queue: Calla
     state.put(_STARTED, time.time())
     queue = open_queue()
     result = run_review(queue, settings, trigger.run_ids, automatic=True)
-    if result.status == "completed":
+    # Turns for which a model's brief had no room go on counting towards the next review.
+    if result.status == "completed" and (reviewer_in(settings) == BUILT_IN or not result.remaining_runs):
         marks = marks._replace(history=newest) if trigger.is_history else marks._replace(review=newest)
         state.put(_MARKS, marks)
     accepted = accept_automatically(queue, settings, result)
@@ -70,6 +72,8 @@ def _review_if_due(repository: Repository, settings: Settings, open_queue: Calla
 
 
 def _cooldown_left(repository: Repository, settings: Settings) -> float:
+    if reviewer_in(settings) == BUILT_IN:
+        return 0
     elapsed = time.time() - float(repository.state.get(_STARTED, 0))
     # A start in the future means that the clock was put back.
     return max(settings.cooldown - elapsed, 0) if elapsed >= 0 else 0
@@ -83,5 +87,7 @@ def _skipped(repository: Repository, reason: str) -> Outcome:
 def _account(trigger: Trigger, result: ReviewResult, accepted: int) -> str:
     if result.status != "completed":
         return f"A review was due, because {trigger.reason}, and ended as {result.status}. {result.message}"
-    found = counted(len(result.candidates), "candidate") + f", {accepted} accepted" * bool(accepted)
+    found = counted(len(result.candidates), "candidate")
+    if accepted:
+        found += f", {accepted} accepted"
     return f"Reviewed {counted(result.reviewed_runs, 'run')}, because {trigger.reason}: {found}."

@@ -10,7 +10,7 @@ from kb.base.text import counted
 from kb.review.automatic.horizon import Horizon
 from kb.review.builtin.statements import corrects_or_instructs
 from kb.review.review import BUILT_IN
-from kb.review.running import reviewer_in
+from kb.review.running import is_due_in, reviewer_in
 from kb.runs.run import Run
 from kb.runs.store import RunStore
 from kb.store.repository import Repository
@@ -78,19 +78,16 @@ def _unreviewed(
     is_ignored = cache(lambda project: not ignored.isdisjoint(projects.names(project)))
     is_free = reviewer_in(settings) == BUILT_IN
     rows = state.db.execute(
-        """SELECT seq, id, project FROM runs_due JOIN runs USING (seq)
+        """SELECT seq, id, project, level FROM runs_due JOIN runs USING (seq)
            WHERE level < ? AND finished_at >= ? AND seq > ? ORDER BY finished_at DESC, seq DESC""",
         (1 if is_free else 2, since, after),
     )
-    for seq, id, project in rows.fetchall():
+    is_due = is_due_in(state, settings)
+    for seq, id, project, level in rows.fetchall():
         if is_ignored(project) or (run := store.get(id)) is None:
             continue
-        if not is_free:
-            from kb.review.models.restraint import is_passed_over
-
-            if is_passed_over(state, run, settings):
-                continue
-        yield _Turn(seq, run)
+        if is_due(run, bool(level)):
+            yield _Turn(seq, run)
 
 
 def _among(turns: list[_Turn], settings: Settings, last_review: int, is_free: bool) -> Trigger:
@@ -113,12 +110,9 @@ def _among(turns: list[_Turn], settings: Settings, last_review: int, is_free: bo
 
 
 def _for_a_model(runs: list[Run], qualifying: list[Run], counting: list[Run]) -> list[Run]:
-    """One brief holds one project. The run that has waited longest goes first, so that none is crowded out."""
-    from kb.review.models.brief import DETAILED_RUNS, EXCERPTED_RUNS
-
+    """One brief holds one project. The one that has waited longest goes first, so that none is crowded out."""
     if qualifying:
-        project, most = qualifying[-1].project, DETAILED_RUNS
+        project = qualifying[-1].project
     else:
-        project, most = Counter(run.project for run in counting).most_common(1)[0][0], EXCERPTED_RUNS
-    ranked = {run.id: run for run in (*reversed(qualifying), *runs) if run.project == project}
-    return list(ranked.values())[:most]
+        project = Counter(run.project for run in counting).most_common(1)[0][0]
+    return [run for run in runs if run.project == project]

@@ -69,7 +69,10 @@ class Lesson(Grounded):
     @classmethod
     def _no_text_needs_no_kind(cls, given: object) -> object:
         if isinstance(given, dict) and given.get("action") in ("repeat", "delete"):
-            return given | {"kind": given.get("kind") or "memory", "strength": given.get("strength") or "clear"}
+            return given | {
+                "kind": given.get("kind") or "memory",
+                "strength": given.get("strength") or "clear",
+            }
         return given
 
     def as_proposal(self, runs: Sequence[Run], rank: int) -> Proposal:

@@ -89,7 +89,9 @@ class Budget:
             cost += max(0.0, min(rest, self.left - cost))
         return cost
 
-    def worst_looks(self, model: Model, first: Usage, later: Usage, requests: int, looks: int) -> float | None:
+    def worst_looks(
+        self, model: Model, first: Usage, later: Usage, requests: int, looks: int
+    ) -> float | None:
         """The most that all looks at one brief can cost, where those after the first start as `later`."""
         cost = self.worst_review(model, first, requests)
         if not cost:

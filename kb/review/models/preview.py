@@ -61,7 +61,9 @@ def preview(review: Review, settings: Settings) -> Preview:
     try:
         piles = due_piles(review, budget, Readers(review.state, settings))
         if not piles:
-            return replace(shown, status="already_reviewed", message="No run is waiting for a model's review.")
+            return replace(
+                shown, status="already_reviewed", message="No run is waiting for a model's review."
+            )
         pile, model = piles[0], piles[0].model
         request, brief = pile.request_for(pile.next_turns(pile.runs))
         worst, steps = model.at_worst(request), settings.max_steps if request.tools else 1

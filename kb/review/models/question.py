@@ -64,7 +64,9 @@ def confirm_wording(
     items = [*({"quote": redact(quote)} for quote in quotes), {"lesson": redact(text)}]
     try:
         model = Readers(state, settings).model_for(run)
-        return model is not None and Question(budget, model, prompt("confirm"), Confirmation).ask(items).faithful
+        return (
+            model is not None and Question(budget, model, prompt("confirm"), Confirmation).ask(items).faithful
+        )
     except Stopped:
         return False
     finally:

@@ -199,7 +199,9 @@ class Desk:
     def _applies_here(self, link: str) -> bool:
         """A note for everywhere may link to one of another project, whose name tells what it says."""
         found = self._review.search(link, self._project, SEARCH_RESULTS)
-        notes = (self._review.read_note(path, self._project) for path in (link, *(each.path for each in found)))
+        notes = (
+            self._review.read_note(path, self._project) for path in (link, *(each.path for each in found))
+        )
         return any(note and link in _names(note) for note in notes)
 
     def _note(self, path: str) -> Note:
@@ -243,7 +245,9 @@ ACTIONS = {
     "read_memory": Action("Read a note that is not a skill.", Reading, Desk.read_memory),
     "write_memory": Action("Add a note or, with `path`, rewrite one.", Memory, Desk.write_memory),
     "delete_memory": Action("Remove a note that is wrong.", Deletion, Desk.delete_memory),
-    "note_repeat": Action("The person said again what a note or candidate (`path`) says.", Deletion, Desk.repeat),
+    "note_repeat": Action(
+        "The person said again what a note or candidate (`path`) says.", Deletion, Desk.repeat
+    ),
     "link_memories": Action("Link the note at `path` to the note at the path `target`.", Link, Desk.link),
     "unlink_memories": Action("Remove such a link.", Link, Desk.unlink),
     "load_skill": Action("Read a skill, by name or path.", Loading, Desk.load_skill),
