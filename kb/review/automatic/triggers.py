@@ -111,8 +111,6 @@ def _among(turns: list[_Turn], settings: Settings, last_review: int, is_free: bo
 
 def _for_a_model(runs: list[Run], qualifying: list[Run], counting: list[Run]) -> list[Run]:
     """One brief holds one project. The one that has waited longest goes first, so that none is crowded out."""
-    if qualifying:
-        project = qualifying[-1].project
-    else:
-        project = Counter(run.project for run in counting).most_common(1)[0][0]
+    busiest = Counter(run.project for run in counting).most_common(1)
+    project = qualifying[-1].project if qualifying else busiest[0][0]
     return [run for run in runs if run.project == project]
