@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from kb.base.layout import GLOBAL
-from kb.recall.terms import folded
+from kb.text.words import folded
 
 if TYPE_CHECKING:
     from kb.notes.note import Note

@@ -11,7 +11,7 @@ from kb.notes.note import Note
 from kb.notes.reading import load_note
 from kb.recall.links import name_key
 from kb.recall.passages import passages
-from kb.recall.terms import composed, folded, searchable
+from kb.text.words import composed, folded, searchable
 
 _CLOCK_TICK = 0.01
 Row = tuple[object, ...]

@@ -12,8 +12,8 @@ from kb.recall.links import name_key
 from kb.recall.place import Place
 from kb.recall.staleness import Catalog
 from kb.recall.standing import Cause, Judge
-from kb.recall.terms import composed, folded
 from kb.store.repository import Repository
+from kb.text.words import composed, folded
 
 _NOWHERE = Place(GLOBAL, (), None)
 

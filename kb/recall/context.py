@@ -17,8 +17,8 @@ from kb.recall.place import Place
 from kb.recall.relevance import Relevant, Topic, relevant
 from kb.recall.staleness import Catalog
 from kb.recall.standing import Judge
-from kb.recall.terms import folded
 from kb.recall.wording import size
+from kb.text.words import folded
 
 __all__ = ["Context", "Skill", "active_notes", "active_skills", "at_start", "for_prompt"]
 

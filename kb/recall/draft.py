@@ -9,8 +9,8 @@ from kb.recall import wording
 from kb.recall.index import Indexed
 from kb.recall.relevance import Relevant, Topic
 from kb.recall.standing import Judge
-from kb.recall.terms import folded
 from kb.recall.wording import size
+from kb.text.words import folded
 
 _SMALLEST_PART = 160
 _MOST_NOTICES = 3

@@ -11,7 +11,7 @@ from kb.base.dependency import Dependency
 from kb.base.layout import Home, Kind
 from kb.recall.database import PART_BITS, discard_index
 from kb.recall.place import Place
-from kb.recall.terms import MOST_QUERY_TERMS, composed, query_terms
+from kb.text.words import MOST_QUERY_TERMS, composed, query_terms
 
 __all__ = ["Index", "Indexed", "Match", "discard_index"]
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from kb.base.layout import GLOBAL
 from kb.recall.index import Index, Indexed
 from kb.recall.place import Place
-from kb.recall.terms import folded
+from kb.text.words import folded
 
 Relation = Literal["link", "supersedes"]
 

@@ -16,8 +16,8 @@ from typing import NamedTuple
 from kb.recall.database import PART_BITS, TOKENIZER
 from kb.recall.index import Index, Indexed, Match
 from kb.recall.place import Place
-from kb.recall.terms import searchable, words_of
 from kb.recall.vocabulary import EMPTY, is_vague
+from kb.text.words import searchable, words_of
 
 _PROMPT_EDGE = 1500
 """Of a long prompt only this many characters at each end are read: the middle is usually pasted."""

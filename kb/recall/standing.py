@@ -12,7 +12,7 @@ from kb.recall.links import Graph
 from kb.recall.place import Place
 from kb.recall.scan import signature
 from kb.recall.staleness import Catalog, why_stale
-from kb.recall.terms import folded
+from kb.text.words import folded
 
 Cause = Literal[
     "unreadable", "off_main", "changed", "expired", "stale", "superseded", "conflict", "duplicate",

@@ -17,12 +17,12 @@ from kb.connect.json_text import JsonText
 from kb.notes.likeness import fingerprint
 from kb.notes.links import links_in
 from kb.notes.note import read_note
-from kb.recall.terms import query_terms, searchable
 from kb.review.builtin.shell import commands_in
 from kb.review.builtin.statements import as_lesson, stated_lessons
 from kb.runs.readers.words import own_words
 from kb.runs.run import Run
 from kb.sharing.sections import sections_of
+from kb.text.words import query_terms, searchable
 from kb.web.markdown import rendered
 
 SHORT, LONG, MOST_GROWTH = 8_000, 32_000, 9

@@ -20,7 +20,7 @@ from kb.notes.withheld import Withheld
 from kb.recall.index import Index, Indexed
 from kb.recall.links import Graph, name_key
 from kb.recall.place import Place
-from kb.recall.terms import folded
+from kb.text.words import folded
 from kb.upkeep.tidy import AUTHOR
 from kb.upkeep.tidy.duplicates import clusters
 from kb.upkeep.tidy.merging import can_be_merged, merged, relinked
