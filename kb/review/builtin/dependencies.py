@@ -12,6 +12,7 @@ from pathlib import Path
 from kb.base.dependency import Dependency
 from kb.base.git import try_git
 from kb.base.layout import checkout_at
+from kb.text.sentences import sentences
 
 MOST_DEPENDENCIES = 3
 _LARGEST_FILE = 1_000_000
@@ -60,7 +61,7 @@ def dependencies(text: str, folder: str) -> tuple[Dependency, ...]:
         return ()
     start = os.path.relpath(folder, root)
     found: dict[str, Dependency] = {}
-    for clause in re.split(r"[.;!?](?:\s+|$)|\n", text[:5000]):
+    for clause in (part for sentence in sentences(text[:5000]) for part in sentence.split("; ")):
         asked = re.split(_AGAINST, re.sub(_BEFORE_THE_CHOICE, "", clause), maxsplit=1)[0]
         # A correction's failing command, and the files that a skill happened to edit, carry nothing.
         if " fails" in asked or asked.startswith("Update `"):
@@ -73,7 +74,7 @@ def dependencies(text: str, folder: str) -> tuple[Dependency, ...]:
 
 def _resting_on(clause: str, root: Path, start: str) -> Iterator[Dependency]:
     """Files that are there now, whether or not a fresh clone has them."""
-    words = [word.rstrip(".:") for word in re.findall(r"[^\s`'\"(),]++", clause)]
+    words = [word.rstrip(".:!?") for word in re.findall(r"[^\s`'\"(),]++", clause)]
     paths = [word for word in words if re.search(r"/|\.\w", word)]
     named = [path for word in paths for base in (".", start) if (path := _inside(root, base, word))]
     # A command runs in the folder that the clause names, else at the root or where the session began.

@@ -7,13 +7,13 @@ from datetime import UTC, datetime
 
 from kb.base.clock import timestamp
 from kb.base.layout import GLOBAL
-from kb.notes.likeness import compare, gist
 from kb.notes.note import read_note
 from kb.recall.index import Indexed
 from kb.store import history
 from kb.store.commits import message
 from kb.store.history import Commit, FileChange
 from kb.store.repository import Repository
+from kb.text.comparison import equal
 from kb.upkeep.tidy import AUTHOR as TIDY
 
 _COMMITS_A_CALL = 500
@@ -85,7 +85,8 @@ def _follow(
         for path in earlier:
             unexplained.setdefault(path, []).extend(waiting)
             for beginning in waiting:
-                beginning.paths += [path] * (path not in beginning.paths)
+                if path not in beginning.paths:
+                    beginning.paths.append(path)
 
 
 def _begin(waiting: list[Beginning], commit: Commit) -> None:
@@ -99,7 +100,7 @@ def _says_the_same(repository: Repository, file: FileChange) -> bool:
     old, new = (
         read_note(file.path, repository.objects.read(blob)).body for blob in (file.before, file.after)
     )
-    return old == new or compare(gist(old), gist(new)) == "same"
+    return old == new or equal(old, new)
 
 
 def _saved_at(repository: Repository, path: str) -> str:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from kb.candidates.evidence import Evidence
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate
 from kb.candidates.settling import with_lost_trailers
@@ -14,7 +15,6 @@ from kb.review.learning import AGENT as KB_LEARN
 from kb.review.models import ledger
 from kb.store import history, usage
 from kb.store.history import Commit
-from kb.store.repository import Repository
 from kb.upkeep.stats.beginnings import Beginning, beginnings
 from kb.upkeep.stats.recurrence import Recurrence, Seen
 from kb.upkeep.stats.report import Count, Decisions, NoteStats, Stats, trend
@@ -26,7 +26,7 @@ def stats(queue: Queue, place: Place | None) -> Stats:
     """With `place`, the notes and runs are that project's. Decisions and spending are always the whole."""
     repository = queue.repository
     timeline = Timeline(repository, place.project if place and place.names else None)
-    counter = _NoteCounter(repository, timeline, place)
+    counter = _NoteCounter(queue, timeline, place)
     reaches = consult(repository.home, lambda indexes: dict(_with_reach(indexes, place, timeline)))
     logs: dict[Path, list[Commit]] = {}
     notes: list[NoteStats] = []
@@ -59,7 +59,11 @@ def stats(queue: Queue, place: Place | None) -> Stats:
 
 
 class _NoteCounter:
-    def __init__(self, repository: Repository, timeline: Timeline, place: Place | None) -> None:
+    def __init__(self, queue: Queue, timeline: Timeline, place: Place | None) -> None:
+        repository = queue.repository
+        self._quotes: dict[str, list[Evidence]] = defaultdict(list)
+        for accepted in (each for branch in queue.branches for each in branch.records("accepted")):
+            self._quotes[accepted.path] += accepted.evidence
         self._timeline, self._recurrence = timeline, Recurrence(repository.state, timeline)
         self.given: dict[str, list[usage.Given]] = defaultdict(list)
         for each in usage.given(repository.state):
@@ -72,7 +76,8 @@ class _NoteCounter:
         turns, since = self._timeline.turns, beginning.at
         # A skill's runs did its task. They are no corrections, and they are meant to go on.
         cited = set(beginning.runs if note.kind != "skill" else ())
-        seen = self._recurrence.of(note.body or note.description, reach, cited)
+        quotes = (each for path in beginning.paths for each in self._quotes.get(path, ()))
+        seen = self._recurrence.of(note, beginning.paths, reach, cited, quotes)
         occurred = seen.said | seen.failed
         late = {run for run in occurred if turns[run].finished_at >= since}
         # A run that it was learned from came before it, whatever the clocks say.

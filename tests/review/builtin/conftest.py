@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from kb.review import checks
+from kb.review.quotes import locate_quote
 from kb.review.builtin.reviewer import propose
 from kb.runs.run import Run
 from kb.runs.store import RunStore
@@ -36,13 +36,12 @@ def record(store):
 
 @pytest.fixture
 def review(state):
-    """Proposes, and holds each proposal to the checks that a review applies."""
+    """Proposes, and checks that each quote is in its run."""
 
     def review(*runs):
         proposals = propose(state, runs)
         for proposal in proposals:
-            checks.require_clean(proposal)
-            checks.grounded(proposal, RunStore(state).get, None)
+            assert all(locate_quote(RunStore(state).get(each.run), each.quote) for each in proposal.evidence)
         return proposals
 
     return review
