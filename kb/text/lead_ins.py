@@ -19,7 +19,10 @@ _UNSPACED_REQUESTS = (
     r"请?(?:记住|記住)(?![了吗密])|从现在(?:开始|起)|今后|今後は|これからは|覚えて(?:おいて)?(?=[：:、])"
 )
 # These are as often about the task at hand.
-_REMINDERS = r"remember(?= to)|(?:keep|bear) in mind|(?:don['’]?t|do not) forget(?= that| to|\s*[:,])|note(?= that|\s*:)"
+_REMINDERS = (
+    r"remember(?= to)|(?:keep|bear) in mind|(?:don['’]?t|do not) forget(?= that| to|\s*[:,])"
+    r"|note(?= that|\s*:)"
+)
 _JOINT = r"(?:\s*[:,—–]\s*|\s+-\s+|\s+)(?:that:?\s+(?!is\b)|(?<=[a-z] )to\s+)?"
 _LEAD_IN = (
     rf"(?i)\s*(?:{POLITE}(?:(?:(?P<request>{'|'.join(_REQUESTS)})|{_REMINDERS}){_JOINT}"

@@ -12,16 +12,17 @@ from contextlib import suppress
 
 from kb.base.errors import KbError
 from kb.base.secrets import redact
+from kb.base.shell import commands_in
 from kb.base.text import one_line
 from kb.connect.json_text import JsonText
-from kb.notes.likeness import fingerprint
 from kb.notes.links import links_in
 from kb.notes.note import read_note
-from kb.review.builtin.shell import commands_in
-from kb.review.builtin.statements import as_lesson, stated_lessons
+from kb.review.builtin.lessons import as_lesson
+from kb.review.builtin.statements import statements_in
 from kb.runs.readers.words import own_words
 from kb.runs.run import Run
 from kb.sharing.sections import sections_of
+from kb.text.comparison import fingerprint
 from kb.text.words import query_terms, searchable
 from kb.web.markdown import rendered
 
@@ -40,11 +41,11 @@ READERS = {
     "the page's Markdown": rendered,
     "indexing": searchable,
     "a query": query_terms,
-    "likeness": fingerprint,
+    "comparison": fingerprint,
     "a subject": lambda line: one_line(line, 72),
     "a message in a log": own_words,
-    "a shell command": commands_in.__wrapped__,
-    "a request": lambda line: stated_lessons(Run(line)),
+    "a shell command": commands_in,
+    "a request": lambda line: list(statements_in(Run(line))),
     "kb learn": lambda line: as_lesson(line, Run(line)),
     "a client's settings": lambda line: JsonText(line, comments=True, trailing_commas=True),
 }

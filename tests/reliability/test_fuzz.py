@@ -10,6 +10,7 @@ import pytest
 from kb.base import project_names
 from kb.base.errors import KbError
 from kb.base.secrets import find_secrets, redact
+from kb.base.shell import commands_in
 from kb.candidates.evidence import Evidence
 from kb.candidates.record import Candidate, read_record, write_record
 from kb.connect.json_text import JsonText
@@ -17,7 +18,6 @@ from kb.connect.payloads import read_event
 from kb.notes import front_matter
 from kb.notes.links import links_in
 from kb.notes.note import read_note
-from kb.review.builtin.shell import commands_in
 from kb.review.models.answer import Lessons, read_answer
 from kb.review.models.exchange import Reply
 from kb.review.models.failure import Stopped
@@ -137,7 +137,7 @@ def a_clients_settings(text):
 
 
 def a_shell_command(text):
-    assert all(isinstance(word, str) for command in commands_in(text) or () for word in command.words)
+    assert all(isinstance(word, str) for command in commands_in(text) for word in command.words)
 
 
 def a_hooks_payload(text):

@@ -5,7 +5,10 @@ import pytest
 
 from kb import KnowledgeBase
 from kb.base.clock import timestamp
+from kb.candidates.evidence import Evidence
 from kb.review.models import ledger
+from kb.review.proposal import Proposal
+from kb.review.review import Review
 from kb.store import usage
 from kb.upkeep.stats.report import Count, trend
 from tests.helpers import HARBOR, commit_note, make_project, run_git, write
@@ -61,7 +64,7 @@ def learned(knowledge):
 
 def test_a_correction_is_counted_before_and_after_acceptance(knowledge, learned):
     quiet_turns(knowledge, range(1, 30))
-    turn(knowledge, "Never use npm, always use pnpm.", 30)
+    turn(knowledge, "Add zod. From now on, always use pnpm, never npm", 30)
     note = only(knowledge)
     assert (note.before, note.after, note.trend) == (Count(3, 5), Count(1, 30), "less_often")
     assert not note.flagged
@@ -135,17 +138,22 @@ def test_one_rule_in_a_longer_note_is_recognised(knowledge, repo):
     ("note", "said"),
     [
         ("Keep in mind that the request timeout is 30s.", "Remember that the request timeout is 30s."),
-        (
-            "Always run `make lint` before committing.",
-            "From now on, make sure to run make lint before you commit.",
-        ),
-        ("Use pnpm.", "Always use pnpm, not npm."),
+        ("Run `make lint` before committing.", "Fix it. run make lint before committing"),
         ("提交前总是运行测试。", "记住：提交前总是运行测试。"),
     ],
 )
-def test_a_repeat_is_recognised_in_other_words(knowledge, repo, note, said):
+def test_an_equal_sentence_typed_again_is_a_repeat(knowledge, repo, note, said):
     commit_note(repo, "memories/rule.md", note)
     turn(knowledge, said, 1)
+    assert only(knowledge).after == Count(1, 1)
+
+
+def test_other_words_count_only_where_a_model_called_them_a_repeat(knowledge, learned):
+    said = "npm again? This is a pnpm repository"
+    run = turn(knowledge, said, 1)
+    assert only(knowledge).after == Count(0, 1)
+    repeat = Proposal("memory", "", "Said again.", (Evidence(run.id, said),), action="repeat", path=learned)
+    Review(knowledge.queue(), "openai:small").conclude([run], [repeat])
     assert only(knowledge).after == Count(1, 1)
 
 
@@ -196,7 +204,7 @@ def test_a_note_keeps_its_date_until_it_says_something_else(knowledge, repo, git
     give(knowledge, monkeypatch, "memories/a.md", "monday", -1)
     git("mv", "memories/a.md", "memories/deploys.md")
     assert (commit(2), only(knowledge).given) == ("2024-05-01", 1)
-    write(repo / "memories/deploys.md", "---\nkeywords: [release]\n---\nAlways deploy on Tuesdays.\n")
+    write(repo / "memories/deploys.md", "---\nkeywords: [release]\n---\n**Deploy** on Tuesdays.\n")
     assert commit(3) == "2024-05-01"
     write(repo / "memories/deploys.md", "Deploy on Thursdays.\n")
     assert commit(4) == "2024-05-04"

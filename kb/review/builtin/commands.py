@@ -25,10 +25,23 @@ _EDITS = re.compile(
     r"|(?:python3?|node) -[ce]?(?: |$)|.* --(?:fix|write)\b"
 )
 _INSTALLS = re.compile(r"(?:\S+ ){1,3}(?:install|i|ci|add|sync|venv)(?: |$)")
-_SHOWS_FAILURE = re.compile(r"(?i)(?<!0 )(?<!no )\b(?:errors?|err!|fail(?:ed|ures?)?|fatal|not found|no module)\b")
-_FOLDER_OPTION = re.compile(r"(?:npm|pnpm|yarn|bun|make|go|uv) (?:.* )?(--prefix|--cwd|--dir|--directory|-C)[ =]")
-_RUNNER = re.compile(r"(?:(?:uv|poetry|pipenv|pdm|hatch) run |(?:bundle|pnpm) exec |npx |bunx )?(?:\S*python[\d.]* -m )?")
-_STANDS_IN_FOR = {"pnpm": "npm", "yarn": "npm", "bun": "npm", "pip3": "pip", "python3": "python", "gradlew": "gradle"}
+_SHOWS_FAILURE = re.compile(
+    r"(?i)(?<!0 )(?<!no )\b(?:errors?|err!|fail(?:ed|ures?)?|fatal|not found|no module)\b"
+)
+_FOLDER_OPTION = re.compile(
+    r"(?:npm|pnpm|yarn|bun|make|go|uv) (?:.* )?(--prefix|--cwd|--dir|--directory|-C)[ =]"
+)
+_RUNNER = re.compile(
+    r"(?:(?:uv|poetry|pipenv|pdm|hatch) run |(?:bundle|pnpm) exec |npx |bunx )?(?:\S*python[\d.]* -m )?"
+)
+_STANDS_IN_FOR = {
+    "pnpm": "npm",
+    "yarn": "npm",
+    "bun": "npm",
+    "pip3": "pip",
+    "python3": "python",
+    "gradlew": "gradle",
+}
 _TAKES_NO_VERB = ("pytest", "mypy", "eslint", "prettier", "tsc", "jest", "rspec", "curl")
 
 
@@ -86,7 +99,10 @@ def start_of(run: Run) -> str:
 
 
 def is_outside(path: str) -> bool:
-    return re.search(r"^[/~]|^\.\.(?:/|$)|[$`:]|(?:^|/)(?:tmp|node_modules|\.?worktrees?)(?:/|$)", path) is not None
+    return (
+        re.search(r"^[/~]|^\.\.(?:/|$)|[$`:]|(?:^|/)(?:tmp|node_modules|\.?worktrees?)(?:/|$)", path)
+        is not None
+    )
 
 
 def placed(path: str, folder: str, root: str) -> str:
@@ -122,7 +138,9 @@ def actions(run: Run) -> Iterator[Action]:
                     is_masked = any(each.then != "&&" for each in commands[at:-1])
                     worked = ok and not (is_masked and _SHOWS_FAILURE.search(call.output))
                     words, where = _without_folder(command.words, folder, root)
-                    yield Action(call, _role(command), worked, words, where, exported + command.env, activated)
+                    yield Action(
+                        call, _role(command), worked, words, where, exported + command.env, activated
+                    )
 
 
 def _without_folder(words: tuple[str, ...], folder: str, root: str) -> tuple[tuple[str, ...], str]:

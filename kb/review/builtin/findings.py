@@ -103,8 +103,13 @@ def _found_in(state: State, run: Run) -> Iterator[tuple[Kind, Details]]:
     of_the_skill = [ask["ask"], *dictated(run.request, ask).values()] if ask else []
     for said in statements_in(run):
         # A script sends the same prompt every time, which is no sign of a person repeating themselves.
-        if not (said.needs_repeating and run.headless) and not any(part in said.quote for part in of_the_skill):
-            yield "instruction" if said.needs_repeating else "stated", Details(said.quote, said.why, [said.quote])
+        if not (said.needs_repeating and run.headless) and not any(
+            part in said.quote for part in of_the_skill
+        ):
+            yield (
+                "instruction" if said.needs_repeating else "stated",
+                Details(said.quote, said.why, [said.quote]),
+            )
     if not run.tools:
         return
     # The person may have explained a failure of the turn before.
@@ -114,7 +119,9 @@ def _found_in(state: State, run: Run) -> Iterator[tuple[Kind, Details]]:
     for bad, good, fix in fixes(done, start_of(run)):
         if id(good.call) in own:
             # Only this run's words, so that purging the turn before leaves no copy.
-            quotes = [good.call.input, bad.call.input, fix.error] if id(bad.call) in own else [good.call.input]
+            quotes = (
+                [good.call.input, bad.call.input, fix.error] if id(bad.call) in own else [good.call.input]
+            )
             why = "A command failed, and worked once it was changed."
             yield "failure", Details(fix.advice + fix.reason, why, quotes, bad.head, "".join(quotes[2:]))
 

@@ -12,8 +12,12 @@ from kb.review.builtin.commands import Action, is_outside
 
 _REACH = 30
 """A fix follows its failure closely. This also keeps a long run's cost linear."""
-_NOT_THE_COMMAND = r"(?i)timed out|econn|enotfound|connection re|resolve host|sandbox|not permitted|permission denied"
-_SHORTCUT = r"(?i)--(?:force|no-verify|insecure|unsafe|skip|ignore|allow|disable|break)|SKIP|INSECURE|UNSAFE|\bsudo\b"
+_NOT_THE_COMMAND = (
+    r"(?i)timed out|econn|enotfound|connection re|resolve host|sandbox|not permitted|permission denied"
+)
+_SHORTCUT = (
+    r"(?i)--(?:force|no-verify|insecure|unsafe|skip|ignore|allow|disable|break)|SKIP|INSECURE|UNSAFE|\bsudo\b"
+)
 _MISSING = r"enoent|no such file|not found|(?:could ?not|couldn't|cannot|can't|unable to) (?:find|read|open)"
 _NO_MODULE = r"no module named|cannot find module (?!\W?\.)|cannot load such file"
 _NO_SCRIPT = r"missing script|no_script|no rule to make target|does not contain recipe"
@@ -128,7 +132,11 @@ def _added_setting(bad: Action, good: Action) -> Fix | None:
             return Fix(f"Set `{setting}` when running `{bad.head}`", cause, error)
         if error := _error(bad, _ASKS_FOR, name) or _error(bad, _ASKS_FOR, f'"{name.lstrip("-")}"'):
             # npm hands an option to the script only after `--`.
-            shown = f"-- {name}" if setting in options and "--" in good.words[: good.words.index(setting)] else name
+            shown = (
+                f"-- {name}"
+                if setting in options and "--" in good.words[: good.words.index(setting)]
+                else name
+            )
             advice = f"Pass `{shown}` to" if setting in options else f"Set `{name}` when running"
             return Fix(f"{advice} `{bad.head}`", ". Without it the command fails.", error)
     return None
@@ -138,4 +146,6 @@ def _other_script(bad: Action, good: Action) -> Fix | None:
     """`test:unit` for `test`, and not the correction of a typo or another job."""
     old, new = (set(re.split("[:_-]", " ".join(_job(each)))) for each in (bad, good))
     error = _error(bad, _NO_SCRIPT) if old < new else ""
-    return Fix(f"Use `{good.head}` instead of `{bad.head}`", ", which is not defined.", error) if error else None
+    return (
+        Fix(f"Use `{good.head}` instead of `{bad.head}`", ", which is not defined.", error) if error else None
+    )

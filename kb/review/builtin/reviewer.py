@@ -33,7 +33,9 @@ def propose(state: State, runs: Sequence[Run]) -> list[Proposal]:
     for same, everywhere in _lessons(state, given):
         first = next(finding for finding in same if finding.run in given)
         proposal = _proposal(first, same, given[first.run])
-        proposals.append(enriched(replace(proposal, everywhere=everywhere or proposal.everywhere), given[first.run]))
+        proposals.append(
+            enriched(replace(proposal, everywhere=everywhere or proposal.everywhere), given[first.run])
+        )
     return sorted(proposals, key=lambda proposal: -proposal.score)
 
 
@@ -68,7 +70,9 @@ def _is_lesson(same: list[Finding]) -> bool:
 
 def _proposal(first: Finding, same: list[Finding], run: Run) -> Proposal:
     """The wording of `first`, with the latest of the others as further evidence."""
-    others = {each.run: Evidence(each.run, each.details.quotes[0]) for each in reversed(same) if each.run != run.id}
+    others = {
+        each.run: Evidence(each.run, each.details.quotes[0]) for each in reversed(same) if each.run != run.id
+    }
     own = (Evidence(run.id, quote) for quote in first.details.quotes)
     strongest = max(same, key=lambda each: _SCORES[each.kind])
     why = strongest.details.why

@@ -99,7 +99,12 @@ def _skill(run: Run, ask: re.Match[str], source: Run, steps: Steps) -> Proposal:
     title = " ".join(words).capitalize()
     lines = [f"# {title}", "", "## Steps", "", *(f"{number}. {step}" for number, step in enumerate(steps, 1))]
     checks = [step.split("`")[1] for step in steps if step.startswith("Run `") and re.search(_CHECK, step)]
-    lines += ["", "## Checks", "", *([f"- `{check}` passes." for check in checks] or ["- Each step succeeds."])]
+    lines += [
+        "",
+        "## Checks",
+        "",
+        *([f"- `{check}` passes." for check in checks] or ["- Each step succeeds."]),
+    ]
     quotes = (Evidence(source.id, quote) for quote in steps.values())
     return Proposal(
         kind="skill",

@@ -14,9 +14,13 @@ _START = rf"(?i)\**{POLITE}(?:(?:in|for) (?:this|all|every)(?: my)? (?:project|r
 _STANDING = rf"{_START}(?:(?:we |you )?(?:should |must )?(?:always|never(?! ?mind))|we (?:only |do not |don['’]?t )?use) "
 _FOR_GOOD = r"(?i)\b(?:from now on|going forward)\b|[,;] (?:and )?(?:please )?remember (?:that\b|this\W*$)"
 _ABOUT_THE_LAST = rf"(?i){POLITE}remember (?:that|this)(?: for (?:next time|the future))?\W*$"
-_PREFERENCE = rf"{_START}(?:do not|don['’]?t|avoid|stop \w+ing|i prefer|prefer|use .+ (?:instead of|rather than|not)) "
+_PREFERENCE = (
+    rf"{_START}(?:do not|don['’]?t|avoid|stop \w+ing|i prefer|prefer|use .+ (?:instead of|rather than|not)) "
+)
 _REMEDY = r"(?i)(?:use|run) |.*\binstead\b"
-_ONLY_NOW = r"(?i)\b(?:for now|this time|right now|today|yet|(?:in|for) this (?:session|chat|task|pr|branch))\b"
+_ONLY_NOW = (
+    r"(?i)\b(?:for now|this time|right now|today|yet|(?:in|for) this (?:session|chat|task|pr|branch))\b"
+)
 
 _PASTED = r"(?ms)^[ \t]*```.*?(?:^[ \t]*```|\Z)|^(?:[ \t]*>|    |\t)[^\n]*"
 _LONGEST_TYPED = 1500
@@ -69,10 +73,12 @@ def corrects_or_instructs(run: Run) -> bool:
 
 def _stands_alone(sentence: str) -> bool:
     """It is no question, is not only for now, and says more than "always do that"."""
-    is_question = sentence.endswith(("?", "？")) and not re.search(r"(?i)\b(?:can|could) you", lead_in(sentence))
+    is_question = sentence.endswith(("?", "？")) and not re.search(
+        r"(?i)\b(?:can|could) you", lead_in(sentence)
+    )
     words = words_of(searchable(without_lead_in(sentence)))
     telling = set(words) - COMMON - {"always", "never", "don", "dont", "again", "remember", "ever", "use"}
-    points_back = words[-1:] in (["it"], ["that"], ["this"], ["them"]) and len(telling) < 3
+    points_back = len(telling) < 2 and not {"it", "that", "this", "them"}.isdisjoint(words)
     if is_question or points_back or REDACTED in sentence or re.search(_ONLY_NOW, sentence):
         return False
     return bool(telling) and len(words) > 1 and len(sentence) <= _LONGEST_SENTENCE

@@ -46,7 +46,12 @@ class Recurrence:
                         self._failed_in[fix].add(run)
 
     def of(
-        self, note: Indexed, paths: Iterable[str], reach: Reach, cited: Collection[str], quotes: Iterable[Evidence]
+        self,
+        note: Indexed,
+        paths: Iterable[str],
+        reach: Reach,
+        cited: Collection[str],
+        quotes: Iterable[Evidence],
     ) -> Seen:
         """`paths` are those that the note has had. It was learned from the `quotes` of the `cited` runs."""
         said = {*cited, *(run for path in paths for run in self._repeats.get(path, ()))}
@@ -66,7 +71,9 @@ class Recurrence:
         return Seen(self._within(reach, said - failed), self._within(reach, failed))
 
     def _within(self, reach: Reach, runs: set[str]) -> set[str]:
-        return {run for run in runs if run in self._turns and (reach is None or self._turns[run].project in reach)}
+        return {
+            run for run in runs if run in self._turns and (reach is None or self._turns[run].project in reach)
+        }
 
 
 def _lasting(error: str) -> str:

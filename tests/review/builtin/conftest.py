@@ -3,8 +3,8 @@ import subprocess
 
 import pytest
 
-from kb.review.quotes import locate_quote
 from kb.review.builtin.reviewer import propose
+from kb.review.quotes import locate_quote
 from kb.runs.run import Run
 from kb.runs.store import RunStore
 

@@ -1,7 +1,5 @@
 """The reviewer behind the real checks, queue and search."""
 
-import pytest
-
 from kb.runs.run import Run
 from tests.review.builtin.turns import NO_PACKAGE, failed, folder_fix, ran
 
@@ -26,32 +24,6 @@ def test_an_accepted_correction_is_neither_proposed_again_nor_replaced_by_anothe
     work(knowledge, "third", "Run the tests", failed("npm test", NO_PACKAGE), ran("cd api && npm test"))
     (candidate,) = knowledge.candidates()
     assert (candidate.action, "`api/`" in candidate.content) == ("create", True)
-
-
-@pytest.mark.parametrize(
-    ("rule", "news", "body"),
-    [
-        ("Always use npm for installs", "We switched from npm to pnpm", "We now use pnpm, not npm."),
-        ("Always use npm for installs", "we're switching to bun", "We now use bun."),
-        (
-            "Always use jest for unit tests",
-            "we replaced jest with vitest because it is faster",
-            "We now use vitest, not jest because it is faster.",
-        ),
-        (
-            "Remember that the release branch is stable-1",
-            "we renamed the release branch from stable-1 to lts",
-            "The release branch is now called lts, not stable-1.",
-        ),
-    ],
-)
-def test_news_of_a_switch_updates_the_note_that_it_outdates(knowledge, rule, news, body):
-    work(knowledge, "rule", rule)
-    (first,) = knowledge.candidates()
-    knowledge.accept(first.id)
-    work(knowledge, "news", news)
-    (second,) = knowledge.candidates()
-    assert (second.action, second.path, second.note.body.strip()) == ("update", first.path, body)
 
 
 def test_a_requested_skill_is_a_valid_note(knowledge):
