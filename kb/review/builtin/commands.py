@@ -17,8 +17,8 @@ _LONGEST_LINE = 2000
 _LOOKS = re.compile(
     r"(?:ls|tree|cat|head|tail|less|nl|wc|e?grep|rg|find|fd|pwd|echo|printf|which|type|command|date|env|stat|file"
     r"|du|diff|sort|uniq|cut|tr|awk|sed|jq|test|\[+|true|sleep|ps|lsof|p?kill|set"
-    r"|git (?:status|diff|log|show|blame|grep|ls-\w+|rev-\w+|describe|remote|branch)|(?:gh|docker) .*\b(?:view|list|ps))"
-    r"(?: |$)|.* --(?:help|version)$"
+    r"|git (?:status|diff|log|show|blame|grep|ls-\w+|rev-\w+|describe|remote|branch)"
+    r"|(?:gh|docker) .*\b(?:view|list|ps))(?: |$)|.* --(?:help|version)$"
 )
 _EDITS = re.compile(
     r"(?:cp|mv|rm|mkdir|touch|ln|chmod|tee|patch|apply_patch|git) |(?:sed|perl) (?:.* )?-\w*i"
@@ -74,7 +74,8 @@ class Action(NamedTuple):
         rest = () if self.tool in _TAKES_NO_VERB else self.words[self._tool_at + 1 :]
         if rest[:1] in (("--filter",), ("--workspace",), ("-w",), ("-f",)):
             rest = rest[2:]
-        job = rest[: 2 if rest[:1] == ("run",) else 1]
+        takes_two = rest[:1] in (("run",), ("manage.py",))
+        job = rest[: 2 if takes_two else 1]
         return job if all(re.fullmatch(r"[\w.][\w:./-]*", word) for word in job) else ()
 
     @property

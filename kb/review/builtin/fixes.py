@@ -13,7 +13,7 @@ from kb.review.builtin.commands import Action, is_outside
 _REACH = 30
 """A fix follows its failure closely. This also keeps a long run's cost linear."""
 _NOT_THE_COMMAND = (
-    r"(?i)timed out|econn|enotfound|connection re|resolve host|sandbox|not permitted|permission denied"
+    r"(?i)timed out|econn|\benotfound|connection re|resolve host|sandbox|not permitted|permission denied"
 )
 _SHORTCUT = (
     r"(?i)--(?:force|no-verify|insecure|unsafe|skip|ignore|allow|disable|break)|SKIP|INSECURE|UNSAFE|\bsudo\b"

@@ -5,7 +5,7 @@ import re
 from kb.base.layout import Kind
 from kb.base.text import one_line
 from kb.candidates.evidence import Evidence
-from kb.review.builtin.keywords import keywords
+from kb.review.builtin.keywords import is_tool, keywords
 from kb.review.proposal import Proposal
 from kb.runs.run import Run
 from kb.text.lead_ins import without_lead_in
@@ -66,7 +66,7 @@ def name_for(sentence: str) -> str:
 def _capitalised(text: str) -> str:
     """Paths, identifiers and the names of tools keep their case."""
     word = re.match(r"[^\W\d_]+(?:['’]\w+)?(?=[\s,])", text)
-    return text[0].upper() + text[1:] if word and word[0].islower() and not keywords(word[0]) else text
+    return text[0].upper() + text[1:] if word and word[0].islower() and not is_tool(word[0]) else text
 
 
 def _term(sentence: str) -> str:

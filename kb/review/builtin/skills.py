@@ -92,10 +92,11 @@ def _steps_taken(run: Run) -> Steps:
 
 def _skill(run: Run, ask: re.Match[str], source: Run, steps: Steps) -> Proposal:
     after = run.request[ask.end() :]
-    named = re.search(_NAME, after) or re.match(_PURPOSE, after)
+    called, purpose = re.search(_NAME, after), re.match(_PURPOSE, after)
     task = sentences(source.request[: ask.start()] if source is run else source.request[:300])
-    said = re.sub(rf"v?{_VERSION}", "", named[1] if named else [*task, *steps.values()][0])
-    words = [word for word in words_of(said) if word not in COMMON][:5] or ["saved", "procedure"]
+    said = re.sub(rf"v?{_VERSION}", "", purpose[1] if purpose else [*task, *steps.values()][0])
+    telling = words_of(called[1]) if called else [word for word in words_of(said) if word not in COMMON]
+    words = telling[:5] or ["saved", "procedure"]
     title = " ".join(words).capitalize()
     lines = [f"# {title}", "", "## Steps", "", *(f"{number}. {step}" for number, step in enumerate(steps, 1))]
     checks = [step.split("`")[1] for step in steps if step.startswith("Run `") and re.search(_CHECK, step)]

@@ -11,7 +11,10 @@ from kb.text.sentences import sentence_spans
 from kb.text.words import COMMON, searchable, words_of
 
 _START = rf"(?i)\**{POLITE}(?:(?:in|for) (?:this|all|every)(?: my)? (?:project|repo)\w*,? |here,? )?"
-_STANDING = rf"{_START}(?:(?:we |you )?(?:should |must )?(?:always|never(?! ?mind))|we (?:only |do not |don['’]?t )?use) "
+_STANDING = (
+    rf"{_START}(?:(?:we |you )?(?:should |must )?(?:always|never(?! ?mind))"
+    r"|we (?:only |do not |don['’]?t )?use) "
+)
 _FOR_GOOD = r"(?i)\b(?:from now on|going forward)\b|[,;] (?:and )?(?:please )?remember (?:that\b|this\W*$)"
 _ABOUT_THE_LAST = rf"(?i){POLITE}remember (?:that|this)(?: for (?:next time|the future))?\W*$"
 _PREFERENCE = (

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from kb.base.layout import Kind
 from kb.candidates.evidence import Evidence
-from kb.review.builtin.statements import as_lesson
+from kb.review.builtin.lessons import as_lesson
 from kb.review.models.answer import Shape, keywords, malformed, read_answer, schema_of
 from kb.review.models.brief import GAP, WORDS_ONLY, Background, Turn, write_brief
 from kb.review.models.budget import Budget, Conversation

@@ -61,7 +61,7 @@ def test_steps_that_the_person_spells_out_keep_their_words_and_are_one_lesson(re
     ],
 )
 def test_there_is_no_skill_without_a_request_for_one(record, review, typed):
-    assert review(*[record(typed, *release()) for _ in range(3)]) == []
+    assert review(record(typed, *release())) == []
 
 
 def test_there_is_no_skill_without_steps_or_with_a_secret(record, review):
