@@ -40,7 +40,7 @@ class Setup(Opened):
 
     def configure(self, key: str, value: object) -> None:
         """Change one setting. None restores its default."""
-        from kb.store import settings
+        from kb.store import ignoring, settings
         from kb.upkeep.maintenance import EXPIRED_ON
 
         name = key if value is None else settings.known_key(key)
@@ -50,7 +50,8 @@ class Setup(Opened):
             _require_reviewer(name, str(value).strip())
         if name == "ignore_projects" and value is not None:
             typed = settings.validated({name: value}).ignore_projects
-            value = [self.repository.projects.meant(project).project for project in typed]
+            _ = self.place  # The working directory's project is known from here on.
+            value = ignoring.understood(self.repository.state, typed)
         with self.repository.locked():
             settings.save(self.repository.home.state_dir, name, value)
         if name == "retention_days":
