@@ -29,3 +29,16 @@ class Upkeep(Opened):
         from kb.upkeep.tidy.proposing import tidy
 
         return tidy(self.queue(), self.place, self.catalog, only_here=bool(self._project))
+
+    def purge_preview(self, id: str) -> list[str]:
+        """All that rejecting a candidate as `sensitive` would remove, a line each. Nothing changes."""
+        from kb.review.purging import preview_candidate
+
+        return preview_candidate(self.queue(), id)
+
+    def note_purge_preview(self, name: str) -> list[str]:
+        """All that removing a note as `sensitive` would remove, a line each. Nothing changes."""
+        from kb.notes.editing import find_note
+        from kb.review.purging import preview_note
+
+        return preview_note(self.queue(), *find_note(self.repository.with_teams(), name))

@@ -1,34 +1,31 @@
 """Removes a sensitive text from the candidates branch, Git's objects and the local state, and verifies it."""
 
-import json
 import re
-import subprocess
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from kb.base.clock import now
-from kb.base.errors import Conflict, Invalid
-from kb.candidates.branch import CandidatesBranch, Stored
-from kb.candidates.evidence import Evidence
+from kb.base.errors import Conflict
+from kb.candidates.branch import CandidatesBranch
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate
 from kb.candidates.settling import settle
 from kb.notes import gate
 from kb.notes.change import Approver, Change
-from kb.notes.likeness import fingerprint
-from kb.notes.note import read_note
 from kb.recall.index import discard_index
 from kb.review import traces
+from kb.review.copies import copies_left
 from kb.review.log import ReviewLog
+from kb.review.purge_plan import PurgePlan, plan_purge
+from kb.runs.run import Run
 from kb.runs.store import RunStore
-from kb.store import shredding, unfinished, usage
+from kb.store import publishing, shredding, unfinished, usage
 from kb.store.repository import Repository
+from kb.text.comparison import fingerprint
+from kb.text.sentences import sentences
 
-_SHORTEST = 12
 _RECORD = re.compile(rb"---\nid: \S+\nkind: \w+\naction: ")
-_CHUNK = 8 * 1024 * 1024
 
 
 @dataclass(frozen=True)
@@ -39,35 +36,36 @@ class Purge:
     """Each place where a copy was found afterwards. Empty means that none was."""
 
 
-class _Texts:
-    """Finds the texts whatever their case, spacing, punctuation and escaping."""
+def preview_candidate(queue: Queue, prefix: str) -> list[str]:
+    return plan_purge(queue, ids=[_purgeable(queue, prefix)]).lines()
 
-    def __init__(self, texts: Iterable[str]) -> None:
-        self.plain = sorted({text.strip() for text in texts if _letters(text)}, key=len, reverse=True)
-        spellings = (spelling for text in self.plain for spelling in (text, json.dumps(text)))
-        self._needles = set(map(_letters, spellings))
 
-    def occur_in(self, text: str | bytes) -> bool:
-        letters = _letters(text.decode(errors="ignore") if isinstance(text, bytes) else text)
-        return any(needle in letters for needle in self._needles)
+def preview_note(queue: Queue, repository: Repository, path: str) -> list[str]:
+    return [f"the note {path}", *plan_purge(queue, path=path, blob=repository.worktree.blob(path)).lines()]
 
 
 def purge_candidate(queue: Queue, prefix: str) -> Purge:
     with queue.repository.locked():
         finish(queue)
         settle(queue.locate(prefix)[0])
-        branch, stored = queue.locate(prefix)
-        if stored.folder == "accepted":
-            path = branch.read(stored).path
-            raise Conflict(f"{stored.id} was accepted, so main has its text. Run `kb rm --sensitive {path}`.")
-        unfinished.note(queue.repository.home.state_dir, "purge", {"ids": [stored.id]})
-        return _purge(queue, ids=[stored.id])
+        ids = [_purgeable(queue, prefix)]
+        unfinished.note(queue.repository.home.state_dir, "purge", {"ids": ids})
+        return _purge(queue, ids)
+
+
+def _purgeable(queue: Queue, prefix: str) -> str:
+    branch, stored = queue.locate(prefix)
+    if stored.folder == "accepted":
+        path = branch.read(stored).path
+        raise Conflict(f"{stored.id} was accepted, so main has its text. Run `kb rm --sensitive {path}`.")
+    return stored.id
 
 
 def purge_note(
     queue: Queue, repository: Repository, path: str, removal: Change, approve: Approver | None
 ) -> Purge:
     """Commit the `removal` of a note, and purge everything that led to it."""
+    removal = replace(removal, summary=publishing.SENSITIVE_REMOVAL)
     gate.require_approved(repository, removal, approve)
     with queue.repository.locked(), repository.locked():
         finish(queue)
@@ -107,31 +105,19 @@ def _purge(queue: Queue, ids: Collection[str] = (), path: str = "", blob: str = 
     """Purge candidates by id, or everything that led to the note that was `blob` at `path`."""
     repository, state = queue.repository, queue.repository.state
     with _unless_refused(queue, "purge"):
-        records = {
-            branch: {stored: _read(branch, stored) for stored in branch.listing()}
-            for branch in queue.branches
-        }
-        every = [record for held in records.values() for record in held.values()]
-        named = [record for record in every if record.id in ids or (path and record.path == path)]
-        texts = _Texts(
-            [*(text for record in named for text in _telling(record)), *_note_texts(queue, path, blob)]
-        )
-        doomed = {record.id: record for record in named}
-        doomed |= {
-            record.id: record for record in every if texts.occur_in(f"{record.content} {record.lesson}")
-        }
-        _purge_state(repository, texts, doomed, {item.run for record in named for item in record.evidence})
-        for private in {path, *(record.path for record in doomed.values())} - {""}:
+        plan = plan_purge(queue, ids, path, blob)
+        _purge_state(repository, plan)
+        for private in {path, *(record.path for record in plan.doomed.values())} - {""}:
             usage.forget_path(state, private)  # A file's name has words of its lesson.
+        for each in repository.with_teams() if path else ():
+            publishing.remember_sensitive(each)
         # The named record goes last: after a crash, only it can tell what to look for in the others.
         for branch in sorted(
-            records, key=lambda each: any(record in named for record in records[each].values())
+            plan.records, key=lambda each: any(record in plan.named for record in plan.records[each].values())
         ):
-            _purge_branch(branch, records[branch], texts, doomed)
+            _purge_branch(branch, plan)
         state.shred_deleted()
-    return Purge(
-        sorted(doomed), [place for each in repository.with_teams() for place in _copies(each, texts)]
-    )
+    return Purge(sorted(plan.doomed), list(copies_left(repository, plan)))
 
 
 def _clear(queue: Queue) -> tuple[int, int]:
@@ -168,105 +154,48 @@ def _doom_stray_records(repository: Repository, is_private: Callable[[bytes], bo
     shredding.doom(repository, found)
 
 
-def _read(branch: CandidatesBranch, stored: Stored) -> Candidate:
-    try:
-        return branch.read(stored)
-    except Invalid:
-        content = branch.repository.objects.read(stored.blob).decode(errors="replace")
-        return Candidate(stored.id, "memory", "create", "", content=content, lesson=content)
-
-
-def _telling(record: Candidate) -> Iterator[str]:
-    """A short quote, such as `make test`, is found everywhere and tells nothing."""
-    if record.content:
-        yield record.statement
-    parts = [item.quote for item in record.evidence]
-    if record.action == "create" and record.path:
-        parts += [record.note.body, record.note.description]
-    yield from (part for part in parts if len(_letters(part).encode()) >= _SHORTEST)
-
-
-def _note_texts(queue: Queue, path: str, blob: str) -> list[str]:
-    stores = (branch.repository.objects for branch in queue.branches)
-    content = next((objects.read(blob) for objects in stores if blob and objects.has(blob)), None)
-    if content is None:
-        return []
-    note = read_note(path, content)
-    lines = [line for line in note.body.splitlines() if len(_letters(line).encode()) >= 2 * _SHORTEST]
-    return [note.body or note.text, *lines]
-
-
-def _purge_state(
-    repository: Repository, texts: _Texts, doomed: Collection[str], cited: Collection[str]
-) -> None:
-    runs = RunStore(repository.state)
+def _purge_state(repository: Repository, plan: PurgePlan) -> None:
+    runs, texts = RunStore(repository.state), plan.texts
+    quotes: dict[str, list[str]] = {}
+    for item in (item for record in plan.survivors for item in record.evidence if item.run in plan.runs):
+        quotes.setdefault(item.run, []).append(item.quote)
     with repository.state.transaction():
-        runs.forget(cited)
-        touched = {*cited, *runs.scrub([text.rstrip(".。") for text in texts.plain])}
+        remnants = [_only_quoted(run, quotes[run.id]) for run in filter(None, map(runs.get, quotes))]
+        runs.forget(plan.runs, leaving=remnants)
+        spared = {run for record in plan.spared.values() for run in record.runs}
+        touched = {*plan.runs, *runs.scrub([text.rstrip(".。") for text in texts.plain], sparing=spared)}
         ReviewLog(repository.state).blank(
             lambda entry: (
-                entry.get("id") in doomed or entry.get("run") in touched or texts.occur_in(str(entry))
+                entry.get("id") in plan.doomed or entry.get("run") in touched or texts.occur_in(str(entry))
             )
         )
 
 
-def _purge_branch(
-    branch: CandidatesBranch, records: dict[Stored, Candidate], texts: _Texts, doomed: Collection[str]
-) -> None:
+def _only_quoted(run: Run, quotes: list[str]) -> Run:
+    """What other candidates need of a run. The rest may tell the purged lesson in other words."""
+    quotes = list(dict.fromkeys(quotes))
+    answered = [quote for quote in quotes if quote not in run.request and quote in run.answer]
+    typed = [quote for quote in quotes if all(sentence in run.request for sentence in sentences(quote))]
+    calls = [
+        replace(call, output="\n".join(quote for quote in quotes if quote in call.output))
+        for call in run.tools
+        if any(quote in call.input or quote in call.output for quote in quotes if quote not in typed)
+    ]
+    return replace(run, request="\n".join(typed), answer="\n".join(answered), tools=calls, previous="")
+
+
+def _purge_branch(branch: CandidatesBranch, plan: PurgePlan) -> None:
     rewritten = {}
-    for stored, record in records.items():
-        if record.id in doomed:
-            marks = (
-                {fingerprint(text) for text in (record.statement, record.note.body) if text}
-                if record.path
-                else ()
-            )
+    for stored, record in plan.records[branch].items():
+        if record.id in plan.doomed:
+            marks = {*map(fingerprint, plan.texts.plain), *record.fingerprint.split()}
             rewritten[stored._replace(folder="rejected")] = Candidate(
                 record.id, record.kind, record.action, path="", content="", review=record.review,
-                created=record.created, decided=now(), reason="sensitive",
-                fingerprint=" ".join(sorted(marks)) or record.fingerprint,
+                created=record.created, decided=now(), reason="sensitive", fingerprint=" ".join(sorted(marks)),
             )  # fmt: skip
-        elif texts.occur_in(" ".join([record.why, *(item.quote for item in record.evidence)])):
-            evidence = (
-                Evidence(item.run, "[removed]") if texts.occur_in(item.quote) else item
-                for item in record.evidence
-            )
-            why = "" if texts.occur_in(record.why) else record.why
-            rewritten[stored] = replace(record, evidence=tuple(evidence), why=why)
+        elif record.id in plan.trimmed:
+            rewritten[stored] = plan.trimmed[record.id]
     with branch.repository.locked():
-        _doom_stray_records(branch.repository, texts.occur_in)
-        branch.rebuild("Purge sensitive text", lambda stored: stored.id not in doomed, rewritten)
+        _doom_stray_records(branch.repository, plan.texts.occur_in)
+        branch.rebuild("Purge sensitive text", lambda stored: stored.id not in plan.doomed, rewritten)
         discard_index(branch.repository.home)
-
-
-def _copies(repository: Repository, texts: _Texts) -> Iterator[str]:
-    if not texts.plain:
-        return
-    objects = shredding.objects_where(repository, texts.occur_in)
-    held = shredding.refs_holding(repository, objects)
-    yield from (f"the history of {ref} in {repository.root}" for ref in held)
-    for name in set(objects).difference(*held.values()):
-        yield f"Git object {name[:12]} in {repository.root}, which a reflog, a stash or a kept pack holds"
-    state_files = (file for file in repository.home.state_dir.rglob("*") if file.is_file())
-    yield from (str(file) for file in state_files if _file_holds(file, texts))
-
-
-def _file_holds(file: Path, texts: _Texts) -> bool:
-    tail = b""
-    for chunk in _chunks(file):
-        if texts.occur_in(tail + chunk):
-            return True
-        tail = chunk[-65536:]
-    return False
-
-
-def _chunks(file: Path) -> Iterator[bytes]:
-    # In another process, because closing a database's file here would drop SQLite's locks on it.
-    with subprocess.Popen(["cat", "--", file], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as reader:
-        assert reader.stdout is not None
-        while chunk := reader.stdout.read(_CHUNK):
-            yield chunk
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"\\[nrt]|[\W_]", "", text).lower()

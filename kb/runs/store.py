@@ -1,7 +1,7 @@
 """The redacted runs in local state, and the stamps that say which have been reviewed."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -10,6 +10,7 @@ from kb.runs.cleaning import clean
 from kb.runs.ids import key_of, run_id
 from kb.runs.run import Run, ToolCall
 from kb.runs.scrubbing import Fingerprint, Scrubber, fingerprints
+from kb.store.outbound import Ignored
 from kb.store.state import State
 
 Reviewer = Literal["builtin", "model"]
@@ -119,8 +120,21 @@ class RunStore:
     def count(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM runs").fetchone()[0])
 
+    def _ignored(self) -> list[int]:
+        """The `seq` of each unreviewed run that `ignore_projects` keeps from reviewers."""
+        if not (ignored := Ignored(self._state)):
+            return []
+        rows = self._db.execute(
+            "SELECT seq, project, json_extract(body, '$[5]') FROM runs_due JOIN runs USING (seq)"
+        )
+        return [seq for seq, project, folder in rows.fetchall() if ignored.covers(project, folder)]
+
+    def _due(self, reviewer: Reviewer) -> str:
+        ignored = ",".join(map(str, self._ignored()))
+        return f"(SELECT seq FROM runs_due WHERE level < {_LEVELS[reviewer]} AND seq NOT IN ({ignored}))"
+
     def count_unreviewed(self, reviewer: Reviewer) -> int:
-        due = self._db.execute("SELECT count(*) FROM runs_due WHERE level < ?", (_LEVELS[reviewer],))
+        due = self._db.execute(f"SELECT count(*) FROM {self._due(reviewer)}")
         return int(due.fetchone()[0])
 
     def tally_due(self, since: dict[str, str]) -> list[tuple[str, str, str, str, int, int | None, int]]:
@@ -143,7 +157,7 @@ class RunStore:
         limit: int | None = None,
         newest_first: bool = False,
     ) -> list[Run]:
-        due = f"(SELECT seq FROM runs_due WHERE level < {_LEVELS[reviewer]}) JOIN runs USING (seq)"
+        due = f"{self._due(reviewer)} JOIN runs USING (seq)"
         order = self._select(due, {"project": projects, "id": ids}, limit, newest_first)
         return [run for _, run in self._load(order)]
 
@@ -188,8 +202,8 @@ class RunStore:
             db.execute("UPDATE logs SET gaps = 1")
             return db.execute("DELETE FROM runs").rowcount
 
-    def forget(self, ids: Iterable[str]) -> None:
-        """Remove runs for good: not even naming their log brings them back."""
+    def forget(self, ids: Iterable[str], leaving: Iterable[Run] = ()) -> None:
+        """Remove runs for good: not even naming their log brings them back. `leaving` takes their place."""
         ids = list(ids)
         keys = [(key_of(id),) for id in ids]
         with self._state.transaction() as db:
@@ -197,6 +211,8 @@ class RunStore:
             db.executemany("INSERT OR REPLACE INTO runs_removed VALUES (?, 1, '')", keys)
             db.executemany("DELETE FROM runs WHERE key = ?", keys)
             self._purge_answers(runs)
+            for remnant in leaving:
+                self._insert(remnant, level=None)
 
     def expire(self, before: str) -> int:
         """Remove runs that finished before a timestamp. A sweep will read in none that old."""
@@ -210,14 +226,14 @@ class RunStore:
                 db.execute(f"DELETE FROM log_runs WHERE {gone}")
             return count
 
-    def scrub(self, texts: Iterable[str]) -> list[str]:
+    def scrub(self, texts: Iterable[str], sparing: Collection[str] = ()) -> list[str]:
         """Replace `texts`, however spaced, in every stored run and every run to come. Stamps are kept."""
         marks = list(fingerprints(texts))
         scrubber = Scrubber(marks)
         # Remembered first, so that an ingest running beside this one cannot store them again.
         with self._state.transaction() as db:
             db.executemany("INSERT OR IGNORE INTO purged_texts VALUES (?, ?, ?, ?)", marks)
-        changed = [run.id for _, run in self.since(0) if scrubber.run(run) != run]
+        changed = [run.id for _, run in self.since(0) if run.id not in sparing and scrubber.run(run) != run]
         with self._state.transaction():
             # The next run holds only the end of an answer, so it may hold part of a text and not match.
             runs = filter(None, map(self.get, changed))

@@ -4,6 +4,7 @@ import shlex
 import click
 
 from kb.cli.options import knowledge, yes_option
+from kb.cli.purges import announce_purge
 from kb.cli.terminal import out
 from kb.cli.views import report_purge
 
@@ -19,6 +20,8 @@ def command(name: str, sensitive: bool) -> None:
     kb rm memories/old-staging-host.md
     """
     note = knowledge().note(name)
+    if sensitive:
+        announce_purge(knowledge().note_purge_preview(name))
     purge = knowledge().remove(name, sensitive=sensitive)
     out(f"Removed {note.path}.")
     if purge is None:
@@ -29,6 +32,6 @@ def command(name: str, sensitive: bool) -> None:
         "\nkb never rewrites main. To remove the note from its history, with the commits that only touched it,\n"
         "run this in the repository that held it (git-filter-repo is a separate install):\n\n"
         f"  git filter-repo --force --invert-paths --path {path}\n\n"
-        "That also drops reflogs and the remote's address. If main was ever pushed, force-push it, have every\n"
-        "clone made afresh, and treat a credential in the note as leaked."
+        "That also drops reflogs and the remote's address. Until then `kb sync` pushes no commit that adds it.\n"
+        "If it was pushed already, force-push main, and treat a credential in the note as leaked."
     )

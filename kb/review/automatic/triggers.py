@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from kb.review.review import BUILT_IN
 from kb.review.running import is_due_in, reviewer_in
 from kb.runs.run import Run
 from kb.runs.store import RunStore
+from kb.store import outbound
 from kb.store.repository import Repository
 from kb.store.settings import Settings
 
@@ -73,9 +73,8 @@ def _unreviewed(
     repository: Repository, settings: Settings, since: str = "", after: int = 0
 ) -> Iterator[_Turn]:
     """Newest first, without ignored projects and without what a model has been held back from."""
-    state, projects, store = repository.state, repository.projects, RunStore(repository.state)
-    ignored = {projects.named(name).project for name in settings.ignore_projects}
-    is_ignored = cache(lambda project: not ignored.isdisjoint(projects.names(project)))
+    state, store = repository.state, RunStore(repository.state)
+    ignored = outbound.ignored_in(repository)
     is_free = reviewer_in(settings) == BUILT_IN
     rows = state.db.execute(
         """SELECT seq, id, project, level FROM runs_due JOIN runs USING (seq)
@@ -84,7 +83,7 @@ def _unreviewed(
     )
     is_due = is_due_in(state, settings)
     for seq, id, project, level in rows.fetchall():
-        if is_ignored(project) or (run := store.get(id)) is None:
+        if ignored.covers(project) or (run := store.get(id)) is None or ignored.covers(project, run.folder):
             continue
         if is_due(run, bool(level)):
             yield _Turn(seq, run)
