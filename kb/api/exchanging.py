@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,11 +32,14 @@ class Exchanging(Opened):
     def export(self, file: PathLike | None = None) -> Exported:
         """Write this project's own notes into a marked block of `file`, by default its AGENTS.md.
 
-        Profile and global notes stay out, since the file is usually shared; so do withheld ones.
+        Profile and global notes stay out, since the file is usually shared; so do withheld and private ones.
         """
         from kb.notes.indexing import consult
+        from kb.notes.reading import load_note
         from kb.recall.context import active_notes
         from kb.sharing.exporting import export
+        from kb.sharing.importing import is_private
+        from kb.store.outbound import remember_export
 
         place, catalog = self.place, self.catalog
         folder = place.checkout if place.project != GLOBAL else None
@@ -45,5 +49,11 @@ class Exchanging(Opened):
                 f"kb knows no checkout of {place.project} here. Run this in the project, or name a file."
             )
         notes = consult(self.repository.home, lambda indexes: active_notes(indexes, place, catalog))
-        own = (note for note in notes if note.scope != GLOBAL and note.kind != "profile")
-        return export(target, sorted(own, key=lambda note: note.path))
+        own = sorted(
+            (note for note in notes if note.scope != GLOBAL and note.kind != "profile"),
+            key=lambda note: note.path,
+        )
+        private = [note for note in own if is_private(load_note(note.root, note.path), folder)]
+        remember_export(self.repository, target)
+        exported = export(target, [note for note in own if note not in private])
+        return replace(exported, private=tuple(note.path for note in private))

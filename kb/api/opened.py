@@ -102,7 +102,11 @@ class Opened:
     def queue(self) -> Queue:
         """The candidates, after finishing whatever a crash cut short."""
         from kb.candidates.queue import Queue
+        from kb.store.git_hooks import keep_own_hooks_current
 
+        for repository in self.repository.with_teams():
+            with suppress(*unfinished.WRITE_FAILURES):
+                keep_own_hooks_current(repository)
         queue = Queue(self.repository, self.catalog)
         if unfinished.any_noted(self.repository.home.state_dir):
             from kb.review.purging import finish

@@ -53,6 +53,8 @@ class Note:
     expires: str = ""
     source_digest: str = ""
     """Of the file or section that it was imported from."""
+    private: bool | None = None
+    """Whether it stays out of exports. None where the note does not say."""
     keywords: tuple[str, ...] = ()
     links: tuple[str, ...] = ()
     """From the front matter and the body."""
@@ -161,6 +163,8 @@ class _Keys:
             )
             note.origin = "owner"
         note.term, note.source_digest = self._text("term"), self._text("source_digest")
+        if stated := self._text("private").lower():
+            note.private = stated not in ("false", "no")
         note.keywords = self._list("keywords")
         note.supersedes = self._list("supersedes")
         note.links = tuple(dict.fromkeys([*self._list("links"), *links_in(note.path, note.body)]))

@@ -18,6 +18,8 @@ class Exported:
     file: Path
     notes: list[str]
     changed: bool
+    private: tuple[str, ...] = ()
+    """The notes that were left out because they came from a private file."""
 
 
 def export(file: Path, notes: Sequence[Indexed]) -> Exported:

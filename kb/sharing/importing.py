@@ -15,15 +15,14 @@ from kb.base.layout import GLOBAL, checkout_at
 from kb.base.text import counted
 from kb.notes import gate, paths
 from kb.notes.change import Change, Edit
-from kb.notes.note import MAX_BYTES, read_note
+from kb.notes.note import MAX_BYTES, Note, read_note
 from kb.notes.reading import load_note
 from kb.notes.writing import KeyValue, with_keys
 from kb.recall.place import Place
 from kb.recall.scan import scan
 from kb.sharing.sources import Piece, files_in, included_by, pieces_of
+from kb.store import outbound
 from kb.store.repository import Repository
-
-_CLIENT_HOMES = (".claude", ".codex", ".gemini", ".agents", ".cursor", ".config/opencode")
 
 
 @dataclass
@@ -47,6 +46,7 @@ class Import:
 
     def plan(self, sources: Sequence[Path]) -> Change | None:
         seen: set[Path] = set()
+        private: set[Path] = set()
         for source in sources:
             files = list(files_in(source))
             if not files:
@@ -59,9 +59,11 @@ class Import:
                     continue
                 seen.add(real)
                 try:
+                    is_private = file in private or outbound.is_private_file(file)
                     for piece in pieces_of(file):
-                        self._add(piece)
+                        self._add(piece, is_private)
                     files += included_by(file)
+                    private.update(included_by(file) if is_private else ())
                 except (Invalid, OSError) as error:
                     cause = error.strerror if isinstance(error, OSError) else str(error)
                     self.result.problems.append(f"{file}: {cause}.")
@@ -71,7 +73,7 @@ class Import:
             else None
         )
 
-    def _add(self, piece: Piece) -> None:
+    def _add(self, piece: Piece, is_private: bool) -> None:
         place = self._place_of(piece) if piece.kind != "profile" else Place(GLOBAL, (), None)
         digest = _digest(piece)
         if any((digest, scope) in self._known for scope in (GLOBAL, *place.names)):
@@ -85,6 +87,8 @@ class Import:
             lambda path: path.lower() in self._taken or paths.is_taken(root, path),
         )
         keys: dict[str, KeyValue] = {"scope": place.project, "origin": "imported", "source_digest": digest}
+        if is_private and place.project != GLOBAL:
+            keys["private"] = "true"
         if piece.description:
             keys = {"description": piece.description, **keys}
         if piece.kind == "skill" and paths.name_of(path) != piece.name:
@@ -108,7 +112,7 @@ class Import:
         projects, file, home = self._repository.projects, Path(os.path.abspath(piece.source)), Path.home()
         if folder := _folder_remembered_in(file.parent):
             return projects.at(folder)
-        if file.parent == home or any(file.is_relative_to(home / name) for name in _CLIENT_HOMES):
+        if file.parent == home or any(file.is_relative_to(home / name) for name in outbound.CLIENT_HOMES):
             return projects.named(GLOBAL)
         for place in (projects.at(file.parent), self._here):
             if place.checkout and checkout_at(place.checkout):
@@ -121,6 +125,19 @@ class Import:
             and (file.parent == here or file.relative_to(here).parts[0][0] == ".")
         )
         return self._here if is_own else projects.named(GLOBAL)
+
+
+def is_private(note: Note, checkout: Path | None) -> bool:
+    """One that was imported without the key is known by its source, while the project still has that."""
+    if note.private is not None or not (note.source_digest and checkout):
+        return bool(note.private)
+    for file in (
+        checkout / name for name in (*outbound.PERSONAL_FILES, "CLAUDE.md", "AGENTS.md", "GEMINI.md")
+    ):
+        with suppress(Invalid, OSError):
+            if note.source_digest in map(_digest, pieces_of(file)):
+                return outbound.is_private_file(file)
+    return False
 
 
 def _problems(piece: Piece, edits: list[Edit]) -> Iterator[str]:

@@ -2,6 +2,8 @@
 
 import os
 import re
+import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from subprocess import CompletedProcess
@@ -11,6 +13,9 @@ from kb.base.git import git, try_git
 from kb.base.layout import checkout_at
 from kb.base.secrets import redact
 from kb.base.text import one_line
+from kb.sharing import rewrites
+from kb.store.format import require_known_format_at
+from kb.store.publishing import require_fit_to_push
 from kb.store.repository import Repository
 
 # Git's lines that name no cause. kb gives the next step itself.
@@ -52,21 +57,27 @@ class Remote:
     def url(self) -> str:
         return self.repository.git_config.get(f"remote.{self.name}.url", "")
 
+    @property
+    def tracking(self) -> str:
+        return f"refs/remotes/{self.name}/{self.branch}"
+
     def fetch(self) -> str | None:
         """The tip of main at the remote; None while it has none."""
-        tracking = f"refs/remotes/{self.name}/{self.branch}"
-        done = self._git("fetch", "-q", "--no-tags", "--", self.name, f"+refs/heads/{self.branch}:{tracking}")
+        rewrites.remember_tip(self)
+        wanted = f"+refs/heads/{self.branch}:{self.tracking}"
+        done = self._git("fetch", "-q", "--no-tags", "--", self.name, wanted)
         if b"couldn't find remote ref" in done.stderr:
             return None
         if done.returncode:
             raise self._unreachable(done)
-        return git(self.repository.root, "rev-parse", tracking)
+        return git(self.repository.root, "rev-parse", self.tracking)
 
-    def push(self, commit: str, branch: str, replacing: str | None = None) -> str:
-        """Push one branch and nothing else, and return what the forge said.
+    def push(self, commit: str, branch: str, onto: str | None, replacing: str | None = None) -> str:
+        """Push one branch and nothing else, and return what the forge said. `onto` is main's tip there.
 
         Only a branch that kb itself pushed as `replacing`, and that nobody has added to, is ever overwritten.
         """
+        require_fit_to_push(self.repository, commit, onto)
         lease = [f"--force-with-lease=refs/heads/{branch}:{replacing}"] if replacing else []
         options = ["--porcelain", "--no-follow-tags", "--recurse-submodules=no", *lease]
         done = self._git("push", *options, "--", self.name, f"{commit}:refs/heads/{branch}")
@@ -103,16 +114,35 @@ def clone(url: str, folder: Path) -> None:
         raise KbError(
             f"{folder} exists and is not a clone of {redact(url)}. Move it away, or name another with -C DIR."
         )
+    missing = [each for each in (folder, *folder.parents) if not each.exists()]
     folder.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        _clone(source, folder)
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        with suppress(OSError):
+            if not missing:
+                folder.mkdir()
+            for made in missing[1:]:
+                made.rmdir()
+        raise
+
+
+def _clone(source: str, folder: Path) -> None:
     # --no-local, because a local clone copies every object, those of the other side's candidates too.
-    only_main = ["--no-local", "--origin=origin", "--single-branch"]
-    done = try_git(
-        folder.parent, "clone", "-q", *only_main, *_main_at(source, folder), "--", source, str(folder)
-    )
+    only_main = ["--no-local", "--origin=origin", "--single-branch", *_main_at(source, folder)]
+    formats = {"GIT_DEFAULT_HASH": "sha1", "GIT_DEFAULT_REF_FORMAT": "files"}
+    done = try_git(folder.parent, "clone", "-q", *only_main, "--", source, str(folder), env=formats)
     if done.returncode:
         raise KbError(
-            f"Could not clone {redact(url)}: {words_of(done)} Check the address and your Git credentials."
+            f"Could not clone {redact(source)}: {words_of(done)} Check the address and your Git credentials."
         )
+    if git(folder, "rev-parse", "--show-object-format") != "sha1":
+        raise KbError(
+            f"{redact(source)} has SHA-256 objects, which kb cannot write safely. Nothing was kept. "
+            "Make the remote again with `git init --object-format=sha1`."
+        )
+    require_known_format_at(folder)
     if try_git(folder, "rev-parse", "-q", "--verify", "HEAD").returncode:
         git(folder, "symbolic-ref", "HEAD", "refs/heads/main")
 

@@ -9,6 +9,7 @@ from urllib.parse import quote, urlsplit
 from kb.base import project_names
 from kb.base.errors import Conflict, KbError
 from kb.base.git import environment, git, try_git
+from kb.base.secrets import redact
 from kb.candidates.branch import Step
 from kb.candidates.deciding import acceptable, change_of
 from kb.candidates.queue import Queue
@@ -58,7 +59,7 @@ def submit(queue: Queue, prefix: str, approve: Approver | None, with_evidence: b
     # Recorded first: a merge must be noticed even if kb dies right after the push.
     _record(queue, candidate, name)
     try:
-        said = remote.push(commit, name, replacing=pushed_before if pushed_before != commit else None)
+        said = remote.push(commit, name, base, replacing=pushed_before if pushed_before != commit else None)
     except KbError as error:
         _record(queue, candidate, candidate.submitted)
         if isinstance(error, Behind):
@@ -68,7 +69,7 @@ def submit(queue: Queue, prefix: str, approve: Approver | None, with_evidence: b
         raise
     git(repository.root, "update-ref", f"refs/kb/{name}", commit)
 
-    description = _description(candidate, change, with_evidence)
+    description = redact(_description(candidate, change, with_evidence))
     address, notice = _open_with_gh(remote, name, change.summary, description)
     return Submission(
         candidate.id, name, commit, bool(address), address or _page(remote, name, said), description, notice
@@ -124,12 +125,14 @@ def _open_with_gh(remote: Remote, branch: str, title: str, description: str) -> 
         f"--title={title}",
         "--body-file=-",
     ]
-    # Left alone, gh prefers a remote called upstream. It is never pointed at a host that it may not know.
+    # Left alone, gh prefers a remote called upstream. It is never pointed at a host that it may not know,
+    # since it would send that host its token; there it is only told which remote to choose.
     project = project_names.from_remote(remote.url) or ""
     env = environment() | {
         "GH_REPO": project if project.startswith("github.com/") else "",
         "GH_PROMPT_DISABLED": "1",
     }
+    env |= _choosing(remote.name, int(env.get("GIT_CONFIG_COUNT") or 0))
     try:
         done = subprocess.run(
             command,
@@ -144,9 +147,16 @@ def _open_with_gh(remote: Remote, branch: str, title: str, description: str) -> 
     address = re.search(r"https?://\S{1,500}/pull/\d+", (done.stdout + done.stderr).decode(errors="replace"))
     if address:
         return address[0], ""
-    return "", f"`gh` could not open the pull request: {words_of(done)}" if project.startswith(
-        "github.com/"
-    ) else ""
+    return "", f"`gh` could not open the pull request: {words_of(done)}"
+
+
+def _choosing(remote: str, position: int) -> dict[str, str]:
+    """The setting that `gh repo set-default` would store, for this one command."""
+    return {
+        "GIT_CONFIG_COUNT": str(position + 1),
+        f"GIT_CONFIG_KEY_{position}": f"remote.{remote}.gh-resolved",
+        f"GIT_CONFIG_VALUE_{position}": "base",
+    }
 
 
 def _page(remote: Remote, branch: str, forge_said: str) -> str:

@@ -5,19 +5,18 @@ from pathlib import Path
 
 from kb.base.errors import Conflict, KbError
 from kb.base.git import git, try_git
-from kb.base.layout import KINDS
 from kb.candidates.branch import CandidatesBranch
-from kb.candidates.record import STATUS_IN
 from kb.candidates.settling import merged_as, remember_squash, settle
 from kb.notes import gate
 from kb.notes.editing import edited_by_hand
 from kb.notes.indexing import consult
-from kb.notes.note import secrets_in
 from kb.sharing.remote import Behind, Refused, Remote
+from kb.sharing.rewrites import remember_tip, require_nothing_dropped
 from kb.store import commits, history
 from kb.store.branches import Moved
 from kb.store.format import require_known_format
 from kb.store.merging import Side, merge_trees
+from kb.store.publishing import require_fit_to_pull
 from kb.store.repository import Repository
 
 _TRIES = 4
@@ -45,6 +44,7 @@ def sync(branch: CandidatesBranch, remote: Remote, prefer: Side | None = None) -
             try:
                 with repository.branches.using_remote():
                     theirs = remote.fetch()
+                    require_nothing_dropped(remote, theirs)
                     if theirs:
                         result.pulled += _pull(branch, remote, theirs, prefer)
                     result.pushed = _push(remote, theirs)
@@ -74,6 +74,7 @@ def _pull(branch: CandidatesBranch, remote: Remote, theirs: str, prefer: Side | 
         incoming = _count(repository, mine, theirs)
         if not incoming:
             return 0
+        require_fit_to_pull(repository, mine, theirs, remote.name)
         declared = try_git(root, "cat-file", "blob", f"{theirs}:kb.toml").stdout
         require_known_format(f"kb.toml at {remote.name}", declared)
         if history.is_ancestor(root, mine, theirs) or _all_merged_there(branch, mine, theirs):
@@ -126,29 +127,9 @@ def _push(remote: Remote, theirs: str | None) -> int:
     mine = repository.main_tip()
     outgoing = _count(repository, theirs, mine)
     if outgoing:
-        _require_fit_to_leave(repository, mine, theirs)
-        remote.push(mine, remote.branch)
+        remote.push(mine, remote.branch, theirs)
+        remember_tip(remote)
     return outgoing
-
-
-def _require_fit_to_leave(repository: Repository, mine: str, theirs: str | None) -> None:
-    """Plain `git commit` can put on main what kb's gate would not."""
-    root, span = repository.root, [mine, *([f"^{theirs}"] if theirs else [])]
-    if merged := git(root, "rev-list", "-1", "--full-history", *span, "--", *STATUS_IN):
-        raise Conflict(
-            f"Commit {merged[:7]} on {repository.main} holds candidate records, with quotes from your conversations. "
-            "Nothing was pushed. The candidates branch was probably merged by accident: undo that with `git reset`."
-        )
-    for commit in history.commits(root, "--no-merges", *span, "--", *KINDS):
-        for file in (file for file in commit.files if file.after):
-            content = repository.objects.read(file.after) if repository.objects.has(file.after) else b""
-            if found := secrets_in(
-                file.path, content.decode(errors="replace") if b"\0" not in content else ""
-            ):
-                raise Conflict(
-                    f"In commit {commit.id[:7]}, {found[0]} Nothing was pushed. Take it out of that commit "
-                    "with `git rebase -i`, or, if it is no secret, push once with plain Git."
-                )
 
 
 def _count(repository: Repository, without: str | None, tip: str) -> int:

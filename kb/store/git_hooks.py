@@ -10,6 +10,7 @@ from __future__ import annotations
 import os
 import re
 import shlex
+import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -37,6 +38,8 @@ OWN = HookSet(
     | dict.fromkeys(("post-commit", "post-merge", "post-checkout", "post-rewrite"), "refresh.sh"),
 )
 FORWARDERS = "kb-hooks"
+_INSTALLED = "own_hooks"
+_SETTINGS = ("anywhere", "config")
 _NEW_SCRIPT = b"#!/bin/sh\n# Made by kb.\n"
 _SHELL = rb"#! ?(?:/usr/bin/env +|/\S*/)(?:ba|da|k|z)?sh(?: [^\r\n]*)?\n"
 _FORWARDED = """applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg
@@ -49,13 +52,28 @@ _FORWARDED_IF_PRESENT = "reference-transaction post-index-change push-to-checkou
 def install_own_hooks(repository: Repository) -> None:
     """Check what is staged, refuse to push `candidates`, and refresh the index and the skill links."""
     install(repository.root, OWN)
+    repository.state.put(_INSTALLED, _installation(repository))
+
+
+def keep_own_hooks_current(repository: Repository) -> None:
+    """Install them again after a move or an upgrade, unless the person has taken them out."""
+    if repository.state.get(_INSTALLED) != _installation(repository):
+        with repository.locked(wait=0):
+            if files_with(repository.root, OWN):
+                install(repository.root, OWN)
+            repository.state.put(_INSTALLED, _installation(repository))
+
+
+def _installation(repository: Repository) -> int:
+    guard = shipped("hooks/refuse-candidates.sh").read_bytes()
+    return zlib.crc32(os.fsencode(repository.home.common_dir) + guard)
 
 
 def install(checkout: Path, hooks: HookSet, knowledge: Path | None = None) -> None:
     folder = planned_folder(checkout, hooks)
     common = folder.parent
     if folder.name == FORWARDERS:
-        _forward(checkout, common)
+        _forward(checkout, common, follows_moves=hooks is OWN)
     for name, block in _blocks(hooks, knowledge).items():
         file = folder / name
         old = file.read_bytes() if file.exists() else _NEW_SCRIPT
@@ -173,7 +191,7 @@ def _write_script(file: Path, content: bytes) -> None:
     file.chmod(mode)
 
 
-def _forward(checkout: Path, common: Path) -> None:
+def _forward(checkout: Path, common: Path, follows_moves: bool) -> None:
     in_use = _hooks_folder(checkout)
     folder, script = common / FORWARDERS, shipped("hooks/forward.sh").read_bytes()
     folder.mkdir(exist_ok=True)
@@ -181,9 +199,13 @@ def _forward(checkout: Path, common: Path) -> None:
     for name in (*_FORWARDED.split(), *present):
         if not (folder / name).exists():
             _write_script(folder / name, script)
-    if in_use == folder:
+    if in_use == folder and not follows_moves:
         return
     _drop_includes(checkout)
+    if follows_moves:
+        # A relative path holds wherever the folder goes, but only in the main work tree, whose .git is a folder.
+        git(checkout, "config", "--file", str(folder / "anywhere"), "core.hooksPath", f".git/{FORWARDERS}")
+        git(checkout, "config", "--local", "includeIf.gitdir:**/.git.path", f"{FORWARDERS}/anywhere")
     git(checkout, "config", "--file", str(folder / "config"), "core.hooksPath", str(folder))
     # Tied to this path: in a copy, or after a move, the setting lapses and the person's hooks run as before.
     pattern = re.sub(r"[\[\]*?\\]", r"\\\g<0>", str(common))
@@ -199,7 +221,7 @@ def _forward(checkout: Path, common: Path) -> None:
 
 def _stop_forwarding(checkout: Path, folder: Path) -> None:
     _drop_includes(checkout)
-    ours = [file for file in _files(folder) if file.name == "config" or b"# Made by kb" in file.read_bytes()]
+    ours = [file for file in _files(folder) if file.name in _SETTINGS or b"# Made by kb" in file.read_bytes()]
     for file in ours:
         file.unlink()
     # What another tool installed here meanwhile stays for the person to move.
@@ -208,6 +230,7 @@ def _stop_forwarding(checkout: Path, folder: Path) -> None:
 
 
 def _drop_includes(checkout: Path) -> None:
-    query = ("config", "--local", "-z", "--get-regexp", r"^includeif\..*\.path$", f"^{FORWARDERS}/config$")
+    ours = f"^{FORWARDERS}/({'|'.join(_SETTINGS)})$"
+    query = ("config", "--local", "-z", "--get-regexp", r"^includeif\..*\.path$", ours)
     for entry in filter(None, os.fsdecode(try_git(checkout, *query).stdout).split("\0")):
-        git(checkout, "config", "--local", "--unset", entry.rpartition("\n")[0], f"^{FORWARDERS}/config$")
+        git(checkout, "config", "--local", "--unset", entry.rpartition("\n")[0], ours)

@@ -10,7 +10,7 @@ from kb.cli.terminal import out, say
 def command(file: str | None) -> None:
     """Write this project's notes into a marked block of its AGENTS.md, or of FILE, for agents without kb.
 
-    The rest of the file stays byte for byte. Profile, global and withheld notes are left out.
+    The rest of the file stays byte for byte. Profile, global, private and withheld notes are left out.
 
     \b
     kb export
@@ -21,5 +21,11 @@ def command(file: str | None) -> None:
         out(f"Wrote {notes} into {exported.file}.")
     elif exported.notes:
         out(f"{exported.file} is up to date, with {notes}.")
-    else:
+    elif not exported.private:
         say(f"Nothing was written, because {knowledge().place.project} has no notes of its own.")
+    if exported.private:
+        say(
+            f"Left out {counted(len(exported.private), 'private note')}. Set `private: false` in one to export it:"
+        )
+        for path in exported.private:
+            say(f"  {path}")
