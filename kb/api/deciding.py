@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal, get_args
 
 from kb.api.opened import Opened
+from kb.base.agent_shells import agent_shell
 from kb.base.errors import KbError
 from kb.base.layout import GLOBAL
 from kb.candidates.words import Status
@@ -40,27 +42,40 @@ class Deciding(Opened):
         return change_of(queue.branch_of(found).repository, found)
 
     def draft(self, id: str) -> str:
-        """The text to start an edit from. For an obsolete candidate it is merged with the present file."""
-        from kb.candidates.revising import draft
+        """The text to start an edit from. For an obsolete candidate it is merged with the present notes."""
+        from kb.candidates.rebasing import draft
 
         queue = self.queue()
-        return draft(queue, queue.undecided(id))
+        candidate = queue.undecided(id)
+        self._drafted[candidate.id] = candidate.version
+        return draft(queue.branch_of(candidate).repository, candidate).decode(errors="replace")
 
     def edit_candidate(self, id: str, content: str | bytes, *, version: str | None = None) -> Candidate:
-        """Replace the proposed file, and base it on the present target. It still has to be accepted."""
+        """Replace the proposed file. It still has to be accepted.
+
+        `version` is the candidate's when the edit began; by default that of this object's last `draft`.
+        What its note gained since is merged in, and a change to the same lines raises Conflict.
+        """
         from kb.candidates.revising import revise
-
-        return revise(self.queue(), id, content.encode() if isinstance(content, str) else content, version)
-
-    def rescope(self, id: str, scope: str, *, version: str | None = None) -> Candidate:
-        """Make a candidate `global`, or a project's. The end of the name of one of `projects()` is enough."""
-        from kb.candidates.revising import rescoped, revise
 
         queue = self.queue()
         candidate = queue.undecided(id, version)
-        self.projects()  # So that the working directory's project is known too.
-        content = rescoped(queue, candidate, self.repository.projects.meant(scope or GLOBAL).project)
-        return revise(queue, id, content, candidate.version)
+        drafted = self._drafted.get(candidate.id, "")
+        if version is None and candidate.proposes_as_in(drafted):
+            version = drafted
+        text = content.encode() if isinstance(content, str) else content
+        return revise(queue, candidate.id, text, version, self.resolve_scope)
+
+    @cached_property
+    def _drafted(self) -> dict[str, str]:
+        """The version of each candidate that a draft was last made from."""
+        return {}
+
+    def rescope(self, id: str, scope: str, *, version: str | None = None) -> Candidate:
+        """Make a candidate apply `everywhere`, or in a project. An update then becomes a new note."""
+        from kb.candidates.revising import rescope
+
+        return rescope(self.queue(), id, self.resolve_scope(scope or GLOBAL), version)
 
     def projects(self) -> list[str]:
         """This project, then the others that kb has seen a checkout of on this machine."""
@@ -85,7 +100,7 @@ class Deciding(Opened):
         """Ask the approver, and commit. With `version`, refuse a candidate that was edited since it was read."""
         from kb.candidates.deciding import accept
 
-        return accept(self.queue(), id, self.approve, version)
+        return accept(self.queue(), id, self.approve, version, shell=agent_shell())
 
     def reject(self, id: str, reason: str) -> Purge | None:
         """The lesson is not proposed again. `sensitive` also purges it, and says where any copy remains."""

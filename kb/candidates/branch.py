@@ -72,7 +72,7 @@ class CandidatesBranch:
 
     def damaged(self) -> dict[Stored, str]:
         found = {}
-        for stored in self.listing("pending"):
+        for stored in self.listing("pending", "possible"):
             try:
                 self.read(stored)
             except Invalid as error:

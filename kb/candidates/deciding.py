@@ -9,7 +9,7 @@ from kb.candidates.branch import Step
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate
 from kb.candidates.settling import settle
-from kb.candidates.words import REASONS
+from kb.candidates.words import AGENT_SHELL, REASONS
 from kb.notes import gate
 from kb.notes.change import Approver, Change, Edit
 from kb.store.commits import identity
@@ -41,7 +41,13 @@ def change_of(repository: Repository, candidate: Candidate) -> Change:
             f"{candidate.agent} {candidate.runs[0]}".strip() if candidate.runs else "kb tidy", RUN_EMAIL
         ),
         trailers=candidate.trailers,
+        team=candidate.team,
     )
+
+
+def made_in(change: Change, shell: str) -> Change:
+    """Records the agent from whose shell an acceptance was made, if it was."""
+    return replace(change, trailers=(*change.trailers, (AGENT_SHELL, shell))) if shell else change
 
 
 def acceptable(queue: Queue, prefix: str, version: str | None = None) -> Candidate:
@@ -59,11 +65,16 @@ def acceptable(queue: Queue, prefix: str, version: str | None = None) -> Candida
 
 
 def accept(
-    queue: Queue, prefix: str, approve: Approver | None, version: str | None = None, automatic: bool = False
+    queue: Queue,
+    prefix: str,
+    approve: Approver | None,
+    version: str | None = None,
+    automatic: bool = False,
+    shell: str = "",
 ) -> Candidate:
     candidate = acceptable(queue, prefix, version)
     branch = queue.branch_of(candidate)
-    change = change_of(branch.repository, candidate)
+    change = made_in(change_of(branch.repository, candidate), shell)
     if automatic:
         change = replace(change, trailers=(*change.trailers, ("Accepted", "automatically")))
 

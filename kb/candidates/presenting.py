@@ -1,4 +1,4 @@
-"""How a candidate is put to the person, in the inbox and on the page alike."""
+"""How a candidate is put to the person, in commands, in the inbox and on the page alike."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from kb.candidates.record import Candidate
 _ACTIONS = {"create": "New", "update": "Updates a", "delete": "Removes a"}
 _KINDS = {"memory": "memory", "profile": "preference", "semantic": "definition", "skill": "skill"}
 _SCOPES_OFFERED = 6
+_HEADLESS = "It is from a headless run, so the quoted words may be a program's and not yours."
 
 
 class Quote(NamedTuple):
@@ -22,8 +23,45 @@ def headline(candidate: Candidate) -> str:
     return f"{_ACTIONS[candidate.action]} {_KINDS.get(candidate.kind, 'note')}"
 
 
-def scope_label(scope: str) -> str:
-    return "everywhere" if scope == GLOBAL else scope
+def destination(candidate: Candidate) -> str:
+    """Said wherever a team's candidate is shown. Nothing for the person's own."""
+    if not candidate.team:
+        return ""
+    return f"{'goes to' if candidate.is_undecided else 'for'} the team at {candidate.team}"
+
+
+def doubts(candidate: Candidate) -> list[str]:
+    """What to judge beside the quote, a sentence each."""
+    headless = [_HEADLESS] if candidate.headless else []
+    return [
+        *(f"{mark.rstrip('.')}." for mark in candidate.marks),
+        *headless,
+        *(f"It conflicts with {other.rstrip('.')}." for other in candidate.conflicts),
+    ]
+
+
+def likeness(candidate: Candidate) -> str:
+    return f"similar to {', '.join(candidate.similar)}" if candidate.similar else ""
+
+
+def consequences(before: Candidate, after: Candidate) -> list[str]:
+    """What an edit or a change of scope did that the person did not type, a sentence each."""
+    told = []
+    if after.path != before.path and before.action != "create":
+        told.append(f"It is now a new note, {after.path}, and {before.path} stays as it is.")
+    elif after.path != before.path:
+        told.append(f"Its file is now {after.path}.")
+    elif after.base != before.note_blob_at(before.version):
+        told.append("What the note gained meanwhile is merged in.")
+    if spared := [path for path in before.removes if path not in after.removes]:
+        told.append(f"It no longer removes {', '.join(spared)}.")
+    if after.team != before.team:
+        told.append(f"It now {destination(after)}." if after.team else "It no longer goes to the team.")
+    return told
+
+
+def outcome(done: str, before: Candidate, after: Candidate) -> str:
+    return " ".join([done, *consequences(before, after), "It still has to be accepted."])
 
 
 def run_count(candidate: Candidate) -> int:

@@ -1,8 +1,10 @@
 """Finds and lists the candidates of a repository and its teams, with their present status."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 
+from kb.base import project_names
 from kb.base.errors import Conflict, Invalid, KbError, NotFound
 from kb.base.layout import GLOBAL
 from kb.candidates.branch import CandidatesBranch, Stored
@@ -11,6 +13,7 @@ from kb.candidates.settling import settle
 from kb.candidates.words import Status
 from kb.recall.staleness import Catalog, why_stale
 from kb.store.repository import Repository
+from kb.store.worktree import blob_id
 
 
 class Queue:
@@ -64,20 +67,42 @@ class Queue:
             raise Conflict(
                 f"{candidate.id} is already {candidate.status}. Nothing was written. `kb candidates` lists what waits."
             )
-        if version is not None and version != candidate.version:
+        if version is not None and not candidate.proposes_as_in(version):
             raise Conflict(
                 f"{candidate.id} was edited after you saw it. Nothing was written. "
                 f"Read it again with `kb show {candidate.id}`."
             )
         return candidate
 
+    def team_of(self, repository: Repository) -> str:
+        """How a team's repository is named to the person; nothing for their own."""
+        if repository.root == self.repository.root:
+            return ""
+        address = repository.git_config.get("remote.origin.url", "")
+        return project_names.from_remote(address) or (
+            address if address.startswith("/") else str(repository.root)
+        )
+
     def judged(self, candidate: Candidate) -> Candidate:
+        if team := self.team_of(self.branch_of(candidate).repository):
+            candidate = replace(candidate, team=team)
         cause = self._why_obsolete(candidate) if candidate.is_undecided else None
         if not cause:
             return candidate
         # Going out of date must not bring a possible lesson into the queue.
         status: Status = "possible" if candidate.status == "possible" else "obsolete"
-        return replace(candidate, status=status, obsolete_because=cause)
+        return replace(candidate, status=status, obsolete_because=cause, moved=self._moved(candidate))
+
+    def _moved(self, candidate: Candidate) -> dict[str, str]:
+        worktree, moved = self.branch_of(candidate).repository.worktree, {}
+        for path, blob in {candidate.path: candidate.base, **candidate.removes}.items():
+            with suppress(Invalid):
+                if not worktree.holds(path, blob):
+                    content = worktree.read(path)
+                    # Git may store other line endings than the file has.
+                    is_plain = content is not None and b"\r" not in content
+                    moved[path] = blob_id(content or b"") if is_plain else worktree.blob(path)
+        return moved
 
     def _why_obsolete(self, candidate: Candidate) -> str | None:
         worktree = self.branch_of(candidate).repository.worktree

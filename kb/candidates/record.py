@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -74,6 +75,10 @@ class Candidate:
     status: Status = "awaiting_review"
     obsolete_because: str = ""
     repository: Path | None = None
+    team: str = ""
+    """The address of the team's repository that it goes to. Empty where it stays the person's own."""
+    moved: dict[str, str] = field(default_factory=dict)
+    """Those of its files that have changed since it was proposed, and their blobs now."""
 
     @cached_property
     def note(self) -> Note:
@@ -111,7 +116,22 @@ class Candidate:
 
     @property
     def version(self) -> str:
-        """Changes when what an acceptance would write changes."""
+        """Changes with what an acceptance would write, and with the notes that it would write over."""
+        if not self.moved:
+            return self._proposal
+        return "_".join([self._proposal, self.moved.get(self.path, self.base), _digest(self.moved)])
+
+    def proposes_as_in(self, version: str) -> bool:
+        """Whether nobody has edited the candidate since `version`. Its notes may have changed."""
+        return version.partition("_")[0] == self._proposal
+
+    def note_blob_at(self, version: str | None) -> str:
+        """The blob that its target had in `version`; empty where there was no such file."""
+        found = re.fullmatch(r"\w+_([0-9a-f]{40}|)_\w+", version or "")
+        return found[1] if found else self.base
+
+    @property
+    def _proposal(self) -> str:
         written = (
             self.action,
             self.path,
@@ -120,7 +140,7 @@ class Candidate:
             sorted(self.removes.items()),
             self.repository,
         )
-        return hashlib.sha256(ascii(written).encode()).hexdigest()[:16]
+        return _digest(written)
 
     def as_json(self) -> dict[str, Any]:
         shown = ("id", "status", "kind", "action", "path", "content", "why", "project", "review", "created")
@@ -128,11 +148,16 @@ class Candidate:
             "evidence": [{"run": item.run, "quote": item.quote} for item in self.evidence],
             **{key: list(getattr(self, key)) for key in _LIST_KEYS},
             "headless": self.headless,
+            "team": self.team or None,
             "reason": self.reason or None,
             "obsolete_because": self.obsolete_because or None,
             "submitted": self.submitted or None,
             "version": self.version,
         }
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
 
 
 def new_id() -> str:

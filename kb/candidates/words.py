@@ -4,6 +4,8 @@ from typing import Literal
 
 Action = Literal["create", "update", "delete"]
 Status = Literal["awaiting_review", "accepted", "rejected", "obsolete", "possible"]
+AGENT_SHELL = "Agent-Shell"
+"""The trailer that names the agent from whose shell a lesson was accepted."""
 REASONS = {
     "incorrect": "It is not true",
     "not_durable": "It will not stay true",

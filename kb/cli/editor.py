@@ -1,5 +1,6 @@
 """Opens the person's editor, and never throws away what they typed."""
 
+import os
 import shutil
 import subprocess
 import tempfile
@@ -9,16 +10,36 @@ from typing import TypeVar
 
 import click
 
+from kb.api import KnowledgeBase
 from kb.base.errors import Invalid, KbError
 from kb.base.git import environment, try_git
+from kb.candidates.record import Candidate
 from kb.cli.terminal import is_interactive, say
+from kb.notes.merging import Overtaken
 
 T = TypeVar("T")
 _UNATTENDED_TRIES = 5
 
 
+def edit_candidate(knowledge: KnowledgeBase, candidate: Candidate) -> Candidate | None:
+    """None where the edit was cancelled or changed nothing."""
+    draft, version = knowledge.draft(candidate.id).encode(), candidate.version
+
+    def save(content: bytes) -> Candidate | None:
+        nonlocal version
+        if content == draft and version == candidate.version and not candidate.obsolete_because:
+            return None
+        try:
+            return knowledge.edit_candidate(candidate.id, content, version=version)
+        except Overtaken as error:
+            version = error.version
+            raise
+
+    return edit_until_saved(knowledge.path, os.path.basename(candidate.path), draft, save)
+
+
 def edit_until_saved(repository: Path, name: str, draft: bytes, save: Callable[[bytes], T]) -> T | None:
-    """Reopens a file that `save` finds invalid. An emptied file cancels, and gives None."""
+    """Reopens a file that `save` finds invalid or overtaken. An emptied file cancels, and gives None."""
     editor = try_git(repository, "var", "GIT_EDITOR").stdout.decode().strip()
     if not editor:
         raise KbError("No editor is set. Set EDITOR or Git's core.editor, or give the text with --file.")
@@ -49,7 +70,12 @@ def _rounds(editor: str, file: Path, save: Callable[[bytes], T]) -> T | None:
             return None
         try:
             return save(content)
-        except Invalid as error:
+        except (Invalid, Overtaken) as error:
+            if isinstance(error, Overtaken):
+                file.write_bytes(error.text)
+                # Saving again overrides the other change, and only a person may decide that.
+                if not is_interactive():
+                    raise
             if not is_interactive() and (content in refused or len(refused) == _UNATTENDED_TRIES):
                 raise
             say(str(error))

@@ -1,5 +1,6 @@
 """Aligned columns, printed without click so that a quick search can use them."""
 
+import os
 import sys
 from collections.abc import Sequence
 
@@ -19,6 +20,6 @@ def out_table(rows: Sequence[Sequence[str]]) -> None:
         room = max(get_terminal_size().columns - sum(widths) - 2 * len(widths), _NARROWEST)
     for *padded, last in cells:
         first, *middle = (cell.ljust(width) for cell, width in zip(padded, widths, strict=True))
-        first = f"\x1b[33m{first}\x1b[0m" if on_terminal else first
+        first = f"\x1b[33m{first}\x1b[0m" if on_terminal and not os.environ.get("NO_COLOR") else first
         lines.append("  ".join([first, *middle, one_line(last, room)]).rstrip() + "\n")
     print(encodable("".join(lines), sys.stdout.encoding), end="", flush=True)

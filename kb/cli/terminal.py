@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +22,7 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 def styled(text: str, **style: Any) -> str:
     text = encodable(printable(text), sys.stdout.encoding)
-    return click.style(text, **style) if style else text
+    return click.style(text, **style) if style and not os.environ.get("NO_COLOR") else text
 
 
 def out(text: str = "", **style: Any) -> None:
@@ -67,12 +68,20 @@ def approver_asking(question: str) -> Approver:
         patch = change.diff
         if patch.count("\n") <= _LONGEST_INLINE_DIFF or len(change.edits) == 1:
             click.echo(coloured_diff(patch), err=True)
-            return confirm(question)
+            return confirmed(change)
         if is_interactive() and sys.stdout.isatty() and not invocation().yes:
             page_patch(patch)
         for edit in change.edits:
             say(
                 f"  {'add' if edit.before is None else 'remove' if edit.after is None else 'edit':<7}{edit.path}"
+            )
+        return confirmed(change)
+
+    def confirmed(change: Change) -> bool:
+        if change.team:
+            say(
+                f"This goes to the team at {change.team}. Everyone there can read it once it is pushed.",
+                fg="yellow",
             )
         return confirm(question)
 

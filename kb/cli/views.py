@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 import click
 
 from kb.base.errors import NotFound
-from kb.base.layout import GLOBAL
 from kb.base.text import counted, one_line
+from kb.candidates import presenting
 from kb.cli.options import knowledge
 from kb.cli.terminal import coloured_diff, out, say, styled
 
 if TYPE_CHECKING:
+    from kb.api import KnowledgeBase
     from kb.candidates.evidence import Evidence
     from kb.candidates.record import Candidate
     from kb.review.purging import Purge
@@ -46,35 +48,63 @@ def state_of(candidate: Candidate) -> str:
     return candidate.status.replace("_", " ") + (f": {cause}" if cause else "")
 
 
-def list_candidates(candidates: Sequence[Candidate]) -> None:
+def list_candidates(candidates: Sequence[Candidate], opened: KnowledgeBase | None = None) -> None:
+    short_name = cache((opened or knowledge()).short_name)
     for candidate in candidates:
-        runs = len(candidate.runs)
-        scope = candidate.note.scope if candidate.content else ""
+        runs, indent = len(candidate.runs), " " * (len(candidate.id) + 2)
         facts = [
             candidate.kind if candidate.action == "create" else f"{candidate.action} {candidate.path}",
-            "everywhere" if scope == GLOBAL else scope,
+            short_name(candidate.note.scope) if candidate.content else "",
+            presenting.destination(candidate),
             f"seen in {runs} runs" if runs > 1 else "",
             state_of(candidate) if candidate.status != "awaiting_review" or candidate.submitted else "",
+            presenting.likeness(candidate),
         ]
-        text = candidate.title if candidate.kind == "skill" else candidate.statement or candidate.title
-        text = candidate.note.body if candidate.action == "create" and candidate.kind != "skill" else text
-        click.echo(f"{styled(candidate.id, fg='yellow')}  {styled(one_line(text or candidate.title, 240))}")
-        out(f"{' ' * len(candidate.id)}  {one_line(', '.join(filter(None, facts)))}", dim=True)
+        click.echo(f"{styled(candidate.id, fg='yellow')}  {styled(one_line(_gist(candidate), 240))}")
+        out(indent + one_line(", ".join(filter(None, facts))), dim=True)
+        if candidate.is_undecided and (doubts := presenting.doubts(candidate)):
+            for item in candidate.evidence[:1]:
+                out(f"{indent}> {one_line(item.quote, 240)}", dim=True)
+            for doubt in doubts:
+                out(f"{indent}! {one_line(doubt, 240)}", fg="yellow")
 
 
-def show_candidate(candidate: Candidate, patch: str) -> None:
+def _gist(candidate: Candidate) -> str:
+    if candidate.kind == "skill":
+        return candidate.title
+    # After an edit, `statement` is still what the reviewer proposed.
+    is_whole = candidate.action == "create" or candidate.edited
+    return (candidate.note.body if is_whole else candidate.statement) or candidate.title
+
+
+def show_candidate(candidate: Candidate, patch: str, opened: KnowledgeBase | None = None) -> None:
     out(f"candidate {candidate.id} ({state_of(candidate)})", fg="yellow")
     for label, value in (
         ("Change", f"{candidate.action} {candidate.kind} {candidate.path}" if candidate.path else "purged"),
-        ("Project", candidate.project),
+        ("Project", candidate.project and (opened or knowledge()).short_name(candidate.project)),
+        ("Shared", presenting.destination(candidate)),
         ("Proposed", f"{candidate.created} by review {candidate.review}"),
         ("Why", candidate.why),
+        ("Compare", presenting.likeness(candidate)),
     ):
         if value:
             out(f"{label + ':':<10}{one_line(value)}")
     show_evidence(candidate.evidence)
+    for doubt in presenting.doubts(candidate):
+        out(f"  ! {one_line(doubt)}", fg="yellow")
     if candidate.path:
         click.echo(f"\n{coloured_diff(patch)}")
+
+
+def say_doubts(candidate: Candidate) -> None:
+    """Before the person is asked to accept it."""
+    if doubts := presenting.doubts(candidate):
+        for quote in presenting.quotes_in(candidate.evidence)[:_QUOTES_SHOWN]:
+            say(f"> {one_line(quote.text, 400)}")
+        for doubt in doubts:
+            say(f"! {one_line(doubt)}", fg="yellow")
+    if likeness := presenting.likeness(candidate):
+        say(f"It is {one_line(likeness)}.")
 
 
 def show_evidence(evidence: Sequence[Evidence]) -> None:

@@ -29,6 +29,8 @@ class Change:
     trailers: tuple[tuple[str, str], ...] = ()
     by_hand: bool = False
     """The work tree already holds `after`, and `before` is what main holds."""
+    team: str = ""
+    """The team whose repository gets this lesson, if it is not the person's own."""
 
     @property
     def paths(self) -> list[str]:

@@ -10,6 +10,7 @@ from kb.base.layout import KINDS, shipped
 from kb.base.text import counted
 from kb.notes import paths
 from kb.notes.change import Change, Edit
+from kb.notes.merging import Overtaken, merged
 from kb.notes.note import MAX_BYTES
 from kb.notes.writing import with_keys
 from kb.recall.scan import scan
@@ -63,7 +64,7 @@ def as_path(root: Path, name: str) -> str:
 
 @dataclass(frozen=True)
 class OpenNote:
-    """A note as it was when an edit began. Saving is refused if it has changed since."""
+    """A note as it was when an edit began. Saving keeps what it has gained since."""
 
     repository: Repository
     path: str
@@ -95,12 +96,28 @@ class OpenNote:
         ).encode()
 
     def saved_as(self, content: bytes) -> Change | None:
-        if content == self.before:
+        present = self.repository.worktree.read(self.path)
+        if present != self.before:
+            content = self._merged(content, present)
+        if content == present:
             return None
         return Change(
-            f"{'Add' if self.before is None else 'Edit'} {self.path}",
-            (Edit(self.path, self.before, content),),
+            f"{'Add' if present is None else 'Edit'} {self.path}",
+            (Edit(self.path, present, content),),
         )
+
+    def _merged(self, content: bytes, present: bytes | None) -> bytes:
+        if present is None:
+            cause = "was removed after you began. Saving again brings it back"
+        else:
+            content, is_clean = merged(self.before or b"", present, content)
+            if not is_clean:
+                cause = "has changed in the same lines as your edit"
+            elif self.repository.worktree.uncommitted([self.path]):
+                cause = "was edited by hand after you began. Keep that with `kb commit`, and save again"
+            else:
+                return content
+        raise Overtaken(f"{self.path} {cause}. Nothing was written.", content, present)
 
 
 def removals(repository: Repository, path: str) -> tuple[Edit, ...]:

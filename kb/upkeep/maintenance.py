@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from kb.base.clock import now, timestamp
 from kb.base.git import try_git
+from kb.candidates.expiry import expire_possible
 from kb.runs.store import RunStore
 from kb.store.lock import Busy
 from kb.store.repository import Repository
@@ -38,3 +39,4 @@ def _expire(repository: Repository) -> None:
         with state.transaction() as db:
             RunStore(state).expire(horizon)
             db.execute("DELETE FROM reviews WHERE at < ?", (horizon,))
+        expire_possible(repository, lambda run: RunStore(state).project_of(run) is not None)

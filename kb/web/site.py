@@ -4,6 +4,7 @@ import secrets
 import sqlite3
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Literal, NamedTuple
 from urllib.parse import parse_qsl
 
@@ -93,7 +94,8 @@ class Visit:
 
     def render(self, template: str, code: int = 200, **values: Any) -> Response:
         notice = self.site.notices.get(self.asked("notice"))
-        return self.site.render(template, code, **{"notice": notice} | values)
+        shared = {"notice": notice, "short_name": cache(self.knowledge.short_name)}
+        return self.site.render(template, code, **shared | values)
 
     def go_to(self, path: str, notice: Notice) -> Response:
         """The address names the notice and does not hold its words, which would stay in the browser's history."""

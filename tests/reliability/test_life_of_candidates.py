@@ -164,7 +164,9 @@ class Life(RuleBasedStateMachine):
     def edit(self, number):
         record = self.pick(lambda record: is_pending(record) and record.after, number)
         record.before, record.after = self.on_disk(record.path), f"{record.after}{self.new_lesson()}\n"
-        self.knowledge.edit_candidate(record.id, record.after)
+        self.knowledge.edit_candidate(
+            record.id, record.after, version=self.knowledge.candidate(record.id).version
+        )
 
     @where(lambda record: not is_pending(record))
     @rule(number=ANY)

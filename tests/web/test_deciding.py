@@ -5,7 +5,7 @@ import pytest
 
 from kb.candidates.presenting import Quote
 from kb.web.evidence import cited
-from tests.helpers import HARBOR, all_git_objects, commit_note
+from tests.helpers import all_git_objects, commit_note, write
 
 
 def typed_text(response):
@@ -19,7 +19,7 @@ def version_in(response):
 def test_a_candidate_comes_with_its_quote_in_context_its_project_and_its_diff(visitor, candidate):
     page = visitor.get()
     assert "Wait. <mark>Deploys freeze on Fridays.</mark> Ship on Monday." in page.text
-    for part in ("You said so.", "atlas", "run r42", f"Applies in {HARBOR}", "+Deploys freeze on Fridays."):
+    for part in ("You said so.", "atlas", "run r42", "Applies in harbor", "+Deploys freeze on Fridays."):
         assert part in page.words
 
 
@@ -74,12 +74,42 @@ def test_an_obsolete_candidate_is_accepted_only_after_an_edit(visitor, candidate
     commit_note(repo, candidate.path, "Deploys freeze on Mondays.\n")
     assert "/accept" not in visitor.get().text
     visitor.post(candidate, "accept", 409)
+    candidate = knowledge.candidate(candidate.id)
     draft = typed_text(visitor.get(f"/candidates/{candidate.id}/edit"))
     assert "Mondays" in draft
     assert "conflict markers" in visitor.post(candidate, "edit", 422, content=draft).words
     visitor.post(candidate, "edit", content="Deploys freeze on Mondays and Fridays.\r\n")
     visitor.post(knowledge.candidate(candidate.id), "accept")
     assert (repo / candidate.path).read_bytes() == b"Deploys freeze on Mondays and Fridays.\n"
+
+
+@pytest.fixture
+def update(repo, propose):
+    commit_note(repo, "memories/freeze.md", "Deploys freeze on Fridays.\n")
+    return propose("Deploys freeze on Thursdays.", action="update", path="memories/freeze.md")
+
+
+def test_a_line_added_by_hand_while_the_editor_is_open_is_kept(visitor, update, knowledge, repo):
+    version = version_in(visitor.get(f"/candidates/{update.id}/edit"))
+    write(repo / update.path, "Deploys freeze on Fridays.\nHotfixes are exempt.\n")
+    assert (
+        "merged" in visitor.post(update, "edit", content="Deploys freeze on Mondays.", version=version).words
+    )
+    knowledge.commit()
+    visitor.post(knowledge.candidate(update.id), "accept")
+    assert (repo / update.path).read_text() == "Deploys freeze on Mondays.\nHotfixes are exempt.\n"
+
+
+def test_a_line_changed_on_both_sides_comes_back_in_the_editor_with_both_texts(
+    visitor, update, knowledge, repo
+):
+    commit_note(repo, update.path, "Deploys freeze on Sundays.\n")
+    page = visitor.post(update, "edit", 409, content="Deploys freeze on Mondays.")
+    assert "Sundays" in typed_text(page) and "Mondays" in typed_text(page)
+    assert knowledge.candidate(update.id).content == update.content
+    visitor.post(update, "edit", 422, content=typed_text(page), version=version_in(page))
+    visitor.post(update, "edit", content="Deploys never freeze.", version=version_in(page))
+    assert knowledge.candidate(update.id).status == "awaiting_review"
 
 
 def test_a_preview_writes_nothing(visitor, candidate, knowledge):

@@ -9,12 +9,12 @@ from kb.cli.views import list_candidates
 
 
 @click.command()
-@click.option(
-    "--status", type=click.Choice([*get_args(Status), "all"]), help="By default, the undecided ones."
-)
+@click.option("--status", type=click.Choice([*get_args(Status), "all"]), help="By default, those that wait.")
 @json_option
 def command(status: Any, as_json: bool) -> None:
     """List proposed lessons, the best attested first.
+
+    A `possible` lesson stays out of the queue until it comes up in a second session.
 
     \b
     kb candidates --status rejected

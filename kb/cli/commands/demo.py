@@ -25,11 +25,11 @@ def command() -> None:
         candidates = knowledge.candidates()
         read = counted(result.reviewed_runs, "turn")
         out(f"1. kb review read {read} of an invented session, and proposes:\n", bold=True)
-        list_candidates(candidates)
+        list_candidates(candidates, knowledge)
 
         chosen = next(candidate for candidate in candidates if candidate.evidence[0].run == _FIRST_RUN)
         out(f"\n2. kb show {chosen.id}\n", bold=True)
-        show_candidate(chosen, knowledge.change(chosen).diff)
+        show_candidate(chosen, knowledge.change(chosen).diff, knowledge)
 
         change = knowledge.change(chosen)
         accepted = knowledge.accept(chosen.id)

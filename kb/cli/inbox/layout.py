@@ -1,6 +1,6 @@
 """What the inbox shows: a candidate, and the bars above and below it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from rich.text import Text
 
@@ -31,9 +31,17 @@ HELP = {
 }
 
 
-def candidate_text(candidate: Candidate, change: Change, caution: str, coloured: bool) -> list[Paragraph]:
-    text = [Paragraph([(one_line(candidate.title, 300), "bold")]), Paragraph(_facts(candidate)), _BLANK]
+def candidate_text(
+    candidate: Candidate, change: Change, caution: str, short_name: Callable[[str], str], coloured: bool
+) -> list[Paragraph]:
+    text = [
+        Paragraph([(one_line(candidate.title, 300), "bold")]),
+        Paragraph(_facts(candidate, short_name)),
+        _BLANK,
+    ]
     warnings = [f"{caution} Press c to change its scope."] if caution else []
+    if candidate.team:
+        warnings.append(f"It {presenting.destination(candidate)}.")
     if candidate.obsolete_because:
         warnings.append(
             f"Obsolete: {candidate.obsolete_because}. Edit it to bring it up to date, or reject it."
@@ -48,6 +56,10 @@ def candidate_text(candidate: Candidate, change: Change, caution: str, coloured:
     above = [quote._replace(text=_start_of(quote.text)) for quote in quotes[:_QUOTES_ABOVE]]
     for quote in above:
         text += _quoted(quote)
+    for doubt in presenting.doubts(candidate):
+        text += [
+            Paragraph([(one_line(doubt), "yellow")], (" ! ", "bold yellow"), ("   ", ""), must_be_seen=True)
+        ]
     text += [_BLANK]
     for edit in change.edits:
         text += _diff(word_diff(edit), coloured)
@@ -88,7 +100,7 @@ def _ruled(left: Text, right: Text, width: int) -> Text:
     return Text.assemble(left, ("─" * (width - left.cell_len - right.cell_len), "dim"), right)
 
 
-def _facts(candidate: Candidate) -> Sequence[Styled]:
+def _facts(candidate: Candidate, short_name: Callable[[str], str]) -> Sequence[Styled]:
     scope = candidate.note.scope if candidate.content else ""
     runs = presenting.run_count(candidate)
     facts = [
@@ -96,10 +108,16 @@ def _facts(candidate: Candidate) -> Sequence[Styled]:
             presenting.headline(candidate),
             {"create": "green", "update": "yellow", "delete": "red"}[candidate.action],
         ),
-        (presenting.scope_label(scope), "cyan"),
-        (f"learned in {candidate.project}" if candidate.project not in ("", "global", scope) else "", ""),
+        (scope and short_name(scope), "cyan"),
+        (
+            f"learned in {short_name(candidate.project)}"
+            if candidate.project not in ("", "global", scope)
+            else "",
+            "",
+        ),
         (f"seen in {runs} runs" if runs > 1 else "", ""),
         (f"submitted as {candidate.submitted}" if candidate.submitted else "", ""),
+        (presenting.likeness(candidate), ""),
     ]
     return [piece for text, style in facts if text for piece in ((" · ", "dim"), (one_line(text), style))][1:]
 

@@ -1,6 +1,5 @@
 """Walks through the queue, and turns keys into decisions."""
 
-import os
 import time
 from collections.abc import Mapping, Sequence
 
@@ -11,7 +10,7 @@ from kb.base.text import one_line, printable
 from kb.candidates import presenting
 from kb.candidates.record import Candidate
 from kb.candidates.words import REASONS
-from kb.cli.editor import edit_until_saved
+from kb.cli.editor import edit_candidate
 from kb.cli.inbox import layout
 from kb.cli.inbox.screen import PASTED, REDRAW, Screen
 from kb.cli.inbox.viewport import Viewport
@@ -62,7 +61,9 @@ class Session:
             self._tell(f"Passed over {id}. {error}", "yellow")
             return None
         caution = self._knowledge.out_of_reach(candidate)
-        text = layout.candidate_text(candidate, change, caution, coloured=not self._screen.console.no_color)
+        text = layout.candidate_text(
+            candidate, change, caution, self._knowledge.short_name, coloured=not self._screen.console.no_color
+        )
         self._viewport = Viewport(self._screen.console, text)
         return candidate
 
@@ -130,23 +131,17 @@ class Session:
         return True
 
     def _edit(self, candidate: Candidate) -> bool:
-        knowledge = self._knowledge
-        draft = knowledge.draft(candidate.id).encode()
-
-        def save(content: bytes) -> Candidate | None:
-            if content == draft and not candidate.obsolete_because:
-                return None
-            return knowledge.edit_candidate(candidate.id, content, version=candidate.version)
-
         with self._screen.lent():
             try:
-                edited = edit_until_saved(knowledge.path, os.path.basename(candidate.path), draft, save)
+                edited = edit_candidate(self._knowledge, candidate)
             except KbError as error:
                 # Wait here, where the place of the typed text has just been printed.
                 say(f"{error}\nPress Enter to go back to the inbox.")
                 input()
                 return True
-        self._tell("Edited. It still has to be accepted." if edited else "Nothing changed.", "green")
+        self._tell(
+            presenting.outcome("Edited.", candidate, edited) if edited else "Nothing changed.", "green"
+        )
         return True
 
     def _rescope(self, candidate: Candidate) -> bool:
@@ -154,14 +149,13 @@ class Session:
             self._tell("A removal has no scope to change.", "yellow")
             return False
         scopes = presenting.other_scopes(candidate, self._knowledge.projects())
-        choices = {scope: presenting.scope_label(scope) for scope in scopes} | {"": "another project…"}
+        choices = {scope: self._knowledge.short_name(scope) for scope in scopes} | {"": "another project…"}
         scope = self._chosen("Where should it apply?", choices)
         if scope is None or not (scope := scope or self._typed("Project's name or folder:")):
             return False
         moved = self._knowledge.rescope(candidate.id, scope, version=candidate.version)
-        self._tell(
-            f"Scope: {presenting.scope_label(moved.note.scope)}. It still has to be accepted.", "green"
-        )
+        done = f"Scope: {self._knowledge.short_name(moved.note.scope)}."
+        self._tell(presenting.outcome(done, candidate, moved), "green")
         return True
 
     def _help(self) -> None:

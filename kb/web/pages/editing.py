@@ -3,8 +3,10 @@
 from starlette.responses import Response
 
 from kb.base.errors import KbError
+from kb.candidates import presenting
 from kb.candidates.record import Candidate
 from kb.notes.change import Edit
+from kb.notes.merging import Overtaken
 from kb.notes.note import MAX_BYTES, read_note
 from kb.web import diffs
 from kb.web.markdown import rendered
@@ -36,7 +38,7 @@ def _received(visit: Visit, save: bool) -> Response:
             text = text.replace("\n", "\r\n")
         if not save:
             return _editor(visit, candidate, text, version)
-        if version != candidate.version:
+        if not candidate.proposes_as_in(version):
             warning = (
                 f"{candidate.id} was edited elsewhere after you began, so nothing was written. "
                 "The diff shows your text against that edit. Save again to replace it."
@@ -44,10 +46,15 @@ def _received(visit: Visit, save: bool) -> Response:
             return _editor(visit, candidate, text, candidate.version, 409, Notice(warning, "warn"), draft)
         if text == draft and not candidate.obsolete_because:
             return visit.go_to(f"/candidates/{candidate.id}", Notice("Nothing changed."))
-        knowledge.edit_candidate(candidate.id, text, version=version)
+        edited = knowledge.edit_candidate(candidate.id, text, version=version)
+    except Overtaken as error:
+        notice = Notice(f"{error} The box now holds your text together with that change.", "warn")
+        both = error.text.decode(errors="replace")
+        return _editor(visit, candidate, both, error.version, 409, notice, replaces_text=True)
     except KbError as error:
         return _editor(visit, candidate, text, version, status_code(error), Notice(str(error), "bad"))
-    return visit.go_to(f"/candidates/{candidate.id}", Notice("Edited. It still has to be accepted."))
+    done = "Edited." if version == candidate.version else "Edited, and merged with the note as it is now."
+    return visit.go_to(f"/candidates/{candidate.id}", Notice(presenting.outcome(done, candidate, edited)))
 
 
 def _editor(
@@ -58,6 +65,7 @@ def _editor(
     code: int = 200,
     notice: Notice | None = None,
     against: str | None = None,
+    replaces_text: bool = False,
 ) -> Response:
     values: dict[str, object] = {
         "id": visit.asked("id"),
@@ -65,6 +73,7 @@ def _editor(
         "text": text,
         "version": version,
         "note": None,
+        "replaces_text": replaces_text,
     }
     if candidate and candidate.is_undecided:
         content = text.encode()

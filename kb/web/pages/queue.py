@@ -15,11 +15,11 @@ from kb.web.evidence import cited
 from kb.web.markdown import rendered
 from kb.web.site import PAGE_SIZE, Notice, Paged, Visit, status_code
 
-_DECIDED: dict[str, Status] = {"accepted": "accepted", "rejected": "rejected"}
+_OUTSIDE_QUEUE: dict[str, Status] = {"possible": "possible", "accepted": "accepted", "rejected": "rejected"}
 
 
 def first(visit: Visit) -> Response:
-    status = _DECIDED.get(visit.asked("status"))
+    status = _OUTSIDE_QUEUE.get(visit.asked("status"))
     listed = _listed(visit, status)
     if not listed:
         return visit.render("empty_queue.html", status=status)
@@ -28,12 +28,12 @@ def first(visit: Visit) -> Response:
 
 def one(visit: Visit, code: int = 200, notice: Notice | None = None) -> Response:
     candidate = visit.knowledge.candidate(visit.asked("id"))
-    return _page(visit, candidate, _listed(visit, _DECIDED.get(candidate.status)), code, notice)
+    return _page(visit, candidate, _listed(visit, _OUTSIDE_QUEUE.get(candidate.status)), code, notice)
 
 
 def _listed(visit: Visit, status: Status | None) -> list[Candidate]:
     found = visit.knowledge.candidates(status)
-    return found[::-1] if status else found
+    return found[::-1] if status in ("accepted", "rejected") else found
 
 
 def _page(
@@ -48,7 +48,7 @@ def _page(
         "candidate.html",
         code,
         candidate=candidate,
-        status=_DECIDED.get(candidate.status),
+        status=_OUTSIDE_QUEUE.get(candidate.status),
         position=at + 1,
         queue=Paged(listed[start : start + PAGE_SIZE], start, len(listed)),
         previous=listed[at - 1] if at else None,
@@ -77,7 +77,7 @@ def _decision(decide: Callable[[Visit, Candidate], Response]) -> Callable[[Visit
                 raise Conflict(
                     f"{candidate.id} was {candidate.status} elsewhere meanwhile. Nothing was written."
                 )
-            if visit.form.get("version") != candidate.version:
+            if not candidate.proposes_as_in(visit.form.get("version", "")):
                 raise Conflict(
                     f"{candidate.id} was edited after you saw it. Nothing was written. This is it now."
                 )
@@ -92,6 +92,8 @@ def _decision(decide: Callable[[Visit, Candidate], Response]) -> Callable[[Visit
 def accept(visit: Visit, candidate: Candidate) -> Response:
     accepted = visit.knowledge.accept(candidate.id, version=candidate.version)
     undo = f"`kb revert {accepted.id}` undoes it."
+    if accepted.team:
+        undo += f" The next `kb sync` pushes it to the team at {accepted.team}."
     return _on_to_the_next(visit, Notice(f"Accepted {accepted.path} in {accepted.commit[:7]}. {undo}"))
 
 
@@ -114,7 +116,8 @@ def rescope(visit: Visit, candidate: Candidate) -> Response:
     if not scope:
         raise Invalid("No project was named. Nothing was written. Give a project's name or its folder.")
     moved = visit.knowledge.rescope(candidate.id, scope, version=candidate.version)
-    notice = Notice(f"Scope: {presenting.scope_label(moved.note.scope)}. It still has to be accepted.")
+    done = f"Scope: {visit.knowledge.short_name(moved.note.scope)}."
+    notice = Notice(presenting.outcome(done, candidate, moved))
     return visit.go_to(f"/candidates/{moved.id}", notice)
 
 

@@ -26,7 +26,7 @@ async function send(address) {
     if (!answer.getElementById("notice")) return tell(`${answer.body.textContent} Your text is still here.`);
     for (const part of answer.querySelectorAll("[data-live]")) {
       const shown = document.getElementById(part.id);
-      if (part.matches("input")) shown.value = part.value;
+      if (part.matches("input, textarea")) shown.value = part.value;
       else shown.replaceChildren(...part.childNodes);
     }
   } catch {
