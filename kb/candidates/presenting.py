@@ -6,6 +6,7 @@ from typing import NamedTuple
 from kb.base.layout import GLOBAL
 from kb.candidates.evidence import Evidence
 from kb.candidates.record import Candidate
+from kb.notes import paths
 
 _ACTIONS = {"create": "New", "update": "Updates a", "delete": "Removes a"}
 _KINDS = {"memory": "memory", "profile": "preference", "semantic": "definition", "skill": "skill"}
@@ -49,9 +50,9 @@ def consequences(before: Candidate, after: Candidate) -> list[str]:
     told = []
     if after.path != before.path and before.action != "create":
         told.append(f"It is now a new note, {after.path}, and {before.path} stays as it is.")
-    elif after.path != before.path:
+    elif paths.name_of(after.path) != paths.name_of(before.path):
         told.append(f"Its file is now {after.path}.")
-    elif after.base != before.note_blob_at(before.version):
+    elif after.path == before.path and after.base != before.note_blob_at(before.version):
         told.append("What the note gained meanwhile is merged in.")
     if spared := [path for path in before.removes if path not in after.removes]:
         told.append(f"It no longer removes {', '.join(spared)}.")

@@ -219,7 +219,7 @@ def test_the_scope_can_be_chosen_or_typed(inbox, queue, knowledge):
     terminal.send("github.com/acme/dockx")
     terminal.shows("dockx_")
     terminal.send("\x7f\n")
-    terminal.shows("Scope: github.com/acme/dock.")
+    terminal.shows("Scope: dock.")
     assert knowledge.candidate(queue[0].id).status == "awaiting_review"
 
 
