@@ -23,11 +23,23 @@ class ReviewOptions(ReviewerChoice, total=False):
 
 
 def overridden(settings: Settings, choice: ReviewerChoice) -> Settings:
-    from dataclasses import asdict
+    from dataclasses import asdict, replace
 
     from kb.store.settings import validated
 
     if unknown := sorted(choice.keys() - ReviewerChoice.__optional_keys__):
         raise TypeError(f"A review takes no argument {unknown[0]!r}.")
     given = {key: value for key, value in choice.items() if value is not None}
-    return validated(asdict(settings) | given) if given else settings
+    if not given:
+        return settings
+    chosen = validated(asdict(settings) | given)
+    if chosen.model == settings.model:
+        return chosen
+    from kb.review.models.failure import Stopped
+    from kb.review.models.selection import routes_chosen
+
+    # A model that is named for one review is chosen here and now.
+    try:
+        return replace(chosen, routes=routes_chosen(settings.routes, "model", chosen.model))
+    except Stopped:
+        return chosen  # The review says what is wrong with the name.

@@ -11,6 +11,9 @@ from kb.base.errors import Invalid, KbError
 from kb.base.layout import chosen_root
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
+    from kb.store.route import Route
     from kb.store.setup import Outcome
     from kb.upkeep.status import Status
 
@@ -41,9 +44,10 @@ class Setup(Opened):
     def configure(self, key: str, value: object) -> None:
         """Change one setting. None restores its default."""
         from kb.store import ignoring, settings
+        from kb.store.settings_file import spelled
         from kb.upkeep.maintenance import EXPIRED_ON
 
-        name = key if value is None else settings.known_key(key)
+        name = spelled(key) if value is None else settings.known_key(key)
         if name == "catalog" and value is not None:
             value = os.path.abspath(os.path.expanduser(str(value)))
         if name in ("model", "judge") and value is not None:
@@ -53,7 +57,8 @@ class Setup(Opened):
             _ = self.place  # The working directory's project is known from here on.
             value = ignoring.understood(self.repository.state, typed)
         with self.repository.locked():
-            settings.save(self.repository.home.state_dir, name, value)
+            state_dir = self.repository.home.state_dir
+            settings.save(state_dir, name, value, _routes_after(state_dir, name, value))
         if name == "retention_days":
             self.repository.state.put(EXPIRED_ON, None)
 
@@ -74,13 +79,26 @@ class Setup(Opened):
         return status_of(self.queue(), self.place)
 
 
+def _routes_after(state_dir: Path, setting: str, value: object) -> dict[str, Route] | None:
+    """A model's address and login are those of the shell in which it is chosen."""
+    from kb.store.settings import stored_routes
+
+    if setting not in ("model", "judge"):
+        return None
+    from kb.review.models.selection import routes_chosen
+
+    return routes_chosen(
+        stored_routes(state_dir), "model" if setting == "model" else "judge", str(value or "")
+    )
+
+
 def _require_reviewer(setting: str, named: str) -> None:
     """A slip would otherwise show only later, as automatic reviews that never run."""
-    from kb.review.models.choice import choose
+    from kb.review.models.choice import Choice
     from kb.review.models.failure import Stopped
 
-    if named not in ("builtin", "off" if setting == "judge" else "built-in"):
+    if named not in ("builtin", "own", "off" if setting == "judge" else "built-in"):
         try:
-            choose(named)
+            Choice.named(named)
         except Stopped as stop:
             raise Invalid(f"`{setting}` was not changed: {stop}") from None

@@ -7,10 +7,9 @@ from kb.candidates.queue import Queue
 from kb.review.result import ReviewResult
 from kb.review.review import BUILT_IN, Review
 from kb.runs.run import Run
+from kb.store.chosen_model import OWN
 from kb.store.settings import Settings
 from kb.store.state import State
-
-OWN = "own"
 
 
 def reviewer_in(settings: Settings) -> str:
@@ -26,7 +25,7 @@ def is_due_in(state: State, settings: Settings) -> Callable[[Run, bool], bool]:
     from kb.review.models.readers import Readers
     from kb.review.models.restraint import is_passed_over
 
-    readers = Readers(state, settings)
+    readers = Readers(state, settings, automatic=True)
 
     def is_due(run: Run, is_stamped: bool) -> bool:
         with suppress(Stopped):  # The review itself says what is wrong with the setting.
@@ -49,6 +48,11 @@ def run_review(
 ) -> ReviewResult:
     """A `capped` review stops at the daily caps, as an automatic one does."""
     review = Review(queue, reviewer_in(settings), run_ids=run_ids, everything=everything, automatic=automatic)
+    if review.reviewer != BUILT_IN and not automatic:
+        from kb.review.models.selection import record_missing_routes
+
+        if settings.model == queue.repository.settings.model:
+            record_missing_routes(queue.repository)
     if not review.has_runs():
         return ReviewResult(
             "no_eligible_runs", "There are no runs to review. Name logs with `kb review PATH`."
@@ -65,7 +69,7 @@ def run_review(
     from kb.review.models.readers import Readers
     from kb.review.models.reviewer import review_with_model
 
-    readers, result = Readers(review.state, settings), review.result
+    readers, result = Readers(review.state, settings, automatic=automatic), review.result
     free = Review(queue, BUILT_IN, run_ids=run_ids, everything=everything, automatic=automatic)
     free.result = result
     without_model: set[str] = set()
@@ -80,8 +84,12 @@ def run_review(
     review_with_model(
         review, Budget(review.state, settings, automatic=automatic or capped), readers, progress
     )
+    unread = (
+        readers.why_unread(run for run in review.due() if run.id in without_model) if without_model else []
+    )
     if result.status == "completed" and not result.reviewed_runs:
-        return _already_reviewed()
+        return ReviewResult("skipped", "\n".join(unread)) if unread else _already_reviewed()
+    result.message = "\n".join(filter(None, [result.message, *unread]))
     result.remaining_runs = review.count_due() - len(without_model)
     if without_model:
         result.remaining_runs += sum(run.id in without_model for run in free.due())

@@ -8,17 +8,11 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from kb.base.addresses import bare_address
 from kb.runs.ids import run_id
 
 _FOLDER = "gateways"
 _KEPT_SECONDS = 90 * 86400
-
-
-def bare_address(url: str) -> str:
-    """An address without the login, query and last slash that it may have."""
-    scheme, separator, rest = url.strip().partition("?")[0].partition("#")[0].rpartition("://")
-    host, slash, path = rest.partition("/")
-    return f"{scheme}{separator}{host.rpartition('@')[2].lower()}{slash}{path}".rstrip("/")
 
 
 def note_gateway(state_dir: Path, session: str) -> None:

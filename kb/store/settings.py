@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from kb.base.errors import Invalid, KbError
 from kb.base.files import write_atomically
+from kb.store.route import Route
 from kb.store.settings_file import FILE, spelled, stored_settings
 
 
@@ -19,7 +20,7 @@ def _setting(default: Any, description: str, **limits: float) -> Any:
 class Settings:
     __pydantic_config__ = {"allow_inf_nan": False, "str_strip_whitespace": True}  # noqa: RUF012
 
-    model: str | None = _setting(None, "The reviewer, as PROVIDER:NAME; unset for the built-in one")
+    model: str | None = _setting(None, "The reviewer: own, PROVIDER:NAME, or builtin, as when unset")
     cost_limit: float | None = _setting(None, "The most that one `kb review` may cost, in US$", ge=0)
     mode: Literal["single", "steps"] = _setting("single", "One request, or steps with the narrow tools")
     max_steps: int = _setting(8, "Requests in steps mode", ge=1, le=8)
@@ -48,9 +49,11 @@ class Settings:
     teams: dict[str, str] = field(
         default_factory=dict, metadata={"description": "Attached projects; see `kb team`"}
     )
+    routes: dict[str, Route] = field(default_factory=dict)
+    """Recorded when a model is chosen, by `ROLE:PROVIDER`. It is no setting that a person types."""
 
 
-DESCRIPTIONS = {setting.name: str(setting.metadata["description"]) for setting in fields(Settings)}
+DESCRIPTIONS = {each.name: str(each.metadata["description"]) for each in fields(Settings) if each.metadata}
 
 
 def load(state_dir: Path) -> Settings:
@@ -61,7 +64,7 @@ def load(state_dir: Path) -> Settings:
         raise KbError(f"{state_dir / FILE}: {error} Mend it there or with `kb config`.") from None
 
 
-def save(state_dir: Path, key: str, value: object) -> None:
+def save(state_dir: Path, key: str, value: object, routes: Mapping[str, Route] | None = None) -> None:
     """None restores the default. Only this key is checked, so a bad file can be mended key by key."""
     stored = stored_settings(state_dir)
     if value is None and spelled(key) in stored:
@@ -71,7 +74,19 @@ def save(state_dir: Path, key: str, value: object) -> None:
     else:
         key = known_key(key)
         stored[key] = asdict(validated({key: value}))[key]
+    if routes is not None:
+        stored["routes"] = {name: asdict(route) for name, route in routes.items()}
+        if not routes:
+            del stored["routes"]
     write_atomically(state_dir / FILE, json.dumps(stored, indent=2).encode() + b"\n")
+
+
+def stored_routes(state_dir: Path) -> dict[str, Route]:
+    """Whatever is wrong with the other settings. Damaged routes count as not recorded."""
+    try:
+        return validated({"routes": stored_settings(state_dir).get("routes", {})}).routes
+    except Invalid:
+        return {}
 
 
 def known_key(key: str) -> str:
@@ -87,7 +102,7 @@ def known_key(key: str) -> str:
 def validated(values: Mapping[str, object]) -> Settings:
     from pydantic import TypeAdapter, ValidationError
 
-    given = {known_key(key): value for key, value in values.items()}
+    given = {key if key == "routes" else known_key(key): value for key, value in values.items()}
     if isinstance(projects := given.get("ignore_projects"), str):
         given["ignore_projects"] = [name.strip() for name in projects.split(",") if name.strip()]
     try:

@@ -20,14 +20,19 @@ def command(key: str | None, value: str | None, unset: bool, as_json: bool) -> N
     \b
     kb config
     kb config cooldown 300
+    kb config model own
     kb config model --unset
     """
     if unset and (key is None or value is not None):
         raise click.UsageError("--unset takes a KEY and no VALUE.")
     if key is not None and (unset or value is not None):
         knowledge().configure(key, value or None)
+        if value and known_key(key) == "model":
+            from kb.cli.model_choice import say_what_was_chosen
+
+            say_what_was_chosen(knowledge().settings)
         return
-    values = asdict(knowledge().settings)
+    values = {name: held for name, held in asdict(knowledge().settings).items() if name in DESCRIPTIONS}
     if as_json:
         out_json(values[known_key(key)] if key else values)
     elif key:

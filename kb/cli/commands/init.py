@@ -32,10 +32,11 @@ def command(folder: str | None, source: str | None) -> None:
         if cloned
         else _OUTCOMES[knowledge.init_outcome].format(knowledge.path)
     )
-    if knowledge.init_outcome != "unchanged" and is_interactive() and not chosen.yes:
-        from kb.cli.model_choice import offer_models
+    if is_interactive() and not chosen.yes:
+        from kb.cli.model_choice import ask_about_model, offer_models
 
-        offer_models(knowledge)
+        if not ask_about_model(knowledge) and knowledge.init_outcome != "unchanged":
+            offer_models(knowledge)
     if knowledge.path != chosen_root():
         say(f"Other commands find it with `-C {knowledge.path}`, or with KB_REPO set to it.")
     say("Next: `kb review` finds lessons in your agents' logs, and `kb connect` keeps doing so.")

@@ -1,11 +1,15 @@
 """What `PROVIDER:NAME` means: where the text goes, and with which key. Standard library only."""
 
 import os
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from kb.review.models.client_settings import CLAUDE_TOKEN, client_route, codex_config
 from kb.review.models.failure import Stopped, cited
+from kb.review.models.routes import changed_keys, environment_on, route_from
+from kb.store.route import Route
 
 
 class Service(NamedTuple):
@@ -17,6 +21,8 @@ class Service(NamedTuple):
 class Client(NamedTuple):
     title: str
     program: str
+    maker: str
+    small_model: str
 
 
 SERVICES = {
@@ -29,7 +35,17 @@ SERVICES = {
     ),
     "ollama": Service("http://127.0.0.1:11434/v1", "OLLAMA_BASE_URL", ()),
 }
-CLIENTS = {"claude-code": Client("Claude Code", "claude"), "codex": Client("Codex", "codex")}
+CLIENTS = {
+    "claude-code": Client("Claude Code", "claude", "Anthropic", "haiku"),
+    "codex": Client("Codex", "codex", "OpenAI", "gpt-6-luna"),
+}
+# What else each SDK reads from the environment: addresses, and what says who pays.
+OTHER_PLACES = {"ollama": ("OLLAMA_HOST",), "openai": ("OPENAI_ORG_ID", "OPENAI_PROJECT_ID")}
+OTHER_KEYS = {
+    "ollama": ("OLLAMA_API_KEY",),
+    "openai": ("OPENAI_CUSTOM_HEADERS",),
+    "anthropic": ("ANTHROPIC_CUSTOM_HEADERS",),
+}
 OLLAMA_PORT = 11434
 OLLAMA_WINDOW = 4096
 
@@ -38,7 +54,23 @@ OLLAMA_WINDOW = 4096
 class Choice:
     provider: str
     name: str
-    """Empty for a client's own default model."""
+    route: Route = field(default_factory=Route, hash=False)
+    chosen_by: str = "kb config model PROVIDER:NAME"
+    """The command that records the route anew."""
+
+    @classmethod
+    def named(cls, model: str | None) -> "Choice":
+        """Only what the name says, with no route."""
+        provider, _, name = (model or "").partition(":")
+        choice = cls(provider.strip().lower(), name.strip())
+        known = choice.is_client or (choice.provider in SERVICES and choice.name)
+        if not known or choice.name.startswith("-") or not choice.name.isprintable():
+            raise Stopped(
+                "not_configured",
+                f'"{cited(model or "")}" names no model. Write PROVIDER:NAME with one of '
+                f"{', '.join(SERVICES)}, or write own, {' or '.join(CLIENTS)}.",
+            )
+        return choice
 
     def __str__(self) -> str:
         return f"{self.provider}:{self.name}" if self.name else self.provider
@@ -54,9 +86,9 @@ class Choice:
     @property
     def address(self) -> str:
         service = SERVICES[self.provider]
-        given = _variable(service.address_variable)
+        given = self._variable(service.address_variable)
         if self.provider == "ollama":
-            return _ollama_address(given or _variable("OLLAMA_HOST") or service.address)
+            return _ollama_address(given or self._variable("OLLAMA_HOST") or service.address)
         return _checked(given, service.address_variable) if given else service.address
 
     @property
@@ -67,7 +99,9 @@ class Choice:
     def destination(self) -> str:
         """Where the text goes, without any credentials that the address holds."""
         if self.is_client:
-            return f"the service that {CLIENTS[self.provider].title} is logged in to"
+            client, route = CLIENTS[self.provider], self.route
+            cloud = route.provider.title() if route.provider != "openai" else ""
+            return f"{_host(route.gateway) or cloud or client.maker}, through {client.title}"
         if self.provider == "ollama" and self.name.endswith(("-cloud", ":cloud")):
             return f"Ollama's cloud, through {_host(self.address)}"
         return _host(self.address)
@@ -77,16 +111,44 @@ class Choice:
         """Ollama cuts a longer prompt without saying so, and its OpenAI interface cannot ask for more."""
         if self.provider != "ollama":
             return None
-        given = _variable("OLLAMA_CONTEXT_LENGTH")
+        given = os.environ.get("OLLAMA_CONTEXT_LENGTH", "").strip()
         return (int(given) if given.isdecimal() else 0) or OLLAMA_WINDOW
 
+    def environment(self) -> dict[str, str]:
+        """What a request runs in. Refuses if it would go elsewhere, or on another login, than was recorded."""
+        for name in changed_keys(self.route):
+            cause = "holds another key here" if os.environ.get(name) else "is not set here"
+            if name == CLAUDE_TOKEN:
+                cause += (
+                    " (Claude Code keeps it from hooks; `claude auth login` stores a login that they can use)"
+                )
+            raise self._changed(f"{self} was chosen with the login in {name}, which {cause}")
+        environment = environment_on(self.route)
+        if self.is_client:
+            present = client_route(self.provider, environment)
+            title = CLIENTS[self.provider].title
+            if (present.gateway, present.provider) != (self.route.gateway, self.route.provider):
+                raise self._changed(f"{title}'s settings name another address than when {self} was chosen")
+            if present.login != self.route.login:
+                raise self._changed(f"{title} has another kind of login than when {self} was chosen")
+        return environment
+
+    def _changed(self, cause: str) -> Stopped:
+        return Stopped(
+            "not_configured", f"{cause}, so nothing was sent. If that is meant, run `{self.chosen_by}`."
+        )
+
+    def _variable(self, name: str) -> str:
+        return environment_on(self.route).get(name, "").strip()
+
     def key(self) -> str:
+        environment = self.environment()
         if self.provider == "ollama":
             # Never empty, or the SDK would send OPENAI_API_KEY to this address.
-            return _variable("OLLAMA_API_KEY") or "none"
+            return environment.get("OLLAMA_API_KEY", "").strip() or "none"
         names = SERVICES[self.provider].key_variables
         for name in names:
-            if key := _variable(name):
+            if key := environment.get(name, "").strip():
                 if not (key.isascii() and key.isprintable()):
                     raise Stopped(
                         "not_configured", f"{name} holds a character that no key has. Set it again."
@@ -100,21 +162,30 @@ class Choice:
         )
 
 
-def choose(model: str | None) -> Choice:
-    provider, _, name = (model or "").partition(":")
-    choice = Choice(provider.strip().lower(), name.strip())
-    known = choice.is_client or (choice.provider in SERVICES and choice.name)
-    if not known or choice.name.startswith("-") or not choice.name.isprintable():
-        raise Stopped(
-            "not_configured",
-            f'"{cited(model or "")}" names no model. Write PROVIDER:NAME with one of {", ".join(SERVICES)}, '
-            f"or write {' or '.join(CLIENTS)}.",
-        )
-    return choice
+def choose(model: str | None, route: Route | None = None) -> Choice:
+    """Without a recorded `route`, the model is chosen now, in this process's environment."""
+    choice = Choice.named(model)
+    choice = replace(choice, route=route or present_route(choice.provider))
+    return choice if choice.name else replace(choice, name=_small_model(choice))
 
 
-def _variable(name: str) -> str:
-    return os.environ.get(name, "").strip()
+def present_route(provider: str) -> Route:
+    if provider in CLIENTS:
+        return client_route(provider, os.environ)
+    service = SERVICES[provider]
+    key = [name for name in service.key_variables if os.environ.get(name, "").strip()][:1]
+    places = (service.address_variable, *OTHER_PLACES.get(provider, ()))
+    return route_from(os.environ, places, (*key, *OTHER_KEYS.get(provider, ())))
+
+
+def _small_model(choice: Choice) -> str:
+    """A client's own default is its dearest model."""
+    if choice.provider == "codex" and choice.route.provider != "openai":
+        configured = str(codex_config(environment_on(choice.route)).get("model", ""))
+        # A provider of other makers' models has none of OpenAI's.
+        if configured and not re.match(r"gpt-\d", configured):
+            return configured
+    return CLIENTS[choice.provider].small_model
 
 
 def _host(address: str) -> str:

@@ -29,6 +29,8 @@ VARIABLES = {
     "CLAUDE_CODE_EFFORT_LEVEL": "low",
     "MAX_THINKING_TOKENS": "0",
 }
+# The person's own would change the language of the lessons, add asides, or cost more.
+PLAIN = {"language": "", "outputStyle": "default", "fastMode": False}
 
 
 class Tokens(BaseModel, alias_generator=to_camel):
@@ -60,15 +62,16 @@ class ClaudeCode:
     def __init__(self, choice: Choice) -> None:
         self.choice = choice
         self.program = find_program(choice)
+        self.environment = choice.environment()
 
     def send(self, request: Request, seconds: float) -> Reply:
         variables = {**VARIABLES, "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request.max_output)}
-        with workplace(self.program, seconds) as place:
+        with workplace(self.program, seconds, self.environment) as place:
             finished = place.run(
                 *FLAGS,
-                *(("--model", self.choice.name) if self.choice.name else ()),
+                *("--model", self.choice.name),
                 # `env` in the person's settings.json wins over the environment, and this wins over both.
-                *("--settings", json.dumps({"env": variables})),
+                *("--settings", json.dumps({"env": variables, **PLAIN})),
                 *("--system-prompt", request.instructions),
                 stdin=request.brief,
                 variables=variables,

@@ -34,6 +34,7 @@ class Workplace(NamedTuple):
     program: str
     folder: Path
     deadline: float
+    environment: Mapping[str, str]
 
     def write(self, name: str, text: str) -> str:
         (self.folder / name).write_text(text, "utf-8", errors="replace")
@@ -44,7 +45,7 @@ class Workplace(NamedTuple):
     ) -> Finished:
         """`stop_at` ends the client as soon as it writes those words to its standard error."""
         # kb's hooks do nothing under KB_REVIEWING, should the client fire them after all.
-        environment = {**os.environ, **(variables or {}), "KB_REVIEWING": "1", "PWD": str(self.folder)}
+        environment = {**self.environment, **(variables or {}), "KB_REVIEWING": "1", "PWD": str(self.folder)}
         # Files, since a pipe would stay open for as long as any child of the client holds it.
         given, output, errors = (
             Path(self.write("stdin", stdin)),
@@ -77,7 +78,7 @@ class Workplace(NamedTuple):
 
 
 def find_program(choice: Choice) -> str:
-    title, program = CLIENTS[choice.provider]
+    title, program, *_ = CLIENTS[choice.provider]
     if found := shutil.which(program):
         return os.path.abspath(found)
     raise Stopped(
@@ -88,10 +89,10 @@ def find_program(choice: Choice) -> str:
 
 
 @contextmanager
-def workplace(program: str, seconds: float) -> Iterator[Workplace]:
+def workplace(program: str, seconds: float, environment: Mapping[str, str]) -> Iterator[Workplace]:
     # kb reads no session from a folder with this prefix.
     with tempfile.TemporaryDirectory(prefix="kb-review-", ignore_cleanup_errors=True) as folder:
-        yield Workplace(program, Path(folder), time.monotonic() + seconds)
+        yield Workplace(program, Path(folder), time.monotonic() + seconds, environment)
 
 
 def _text(path: Path) -> str:

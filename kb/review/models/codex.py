@@ -1,13 +1,11 @@
 """Codex as a plain model: one request, with no tools, hooks, MCP servers or saved session."""
 
 import json
-import os
-import tomllib
-from pathlib import Path
 from typing import Any
 
 from kb.review.models.choice import Choice
 from kb.review.models.client_process import Finished, Workplace, find_program, workplace
+from kb.review.models.client_settings import codex_config, codex_provider
 from kb.review.models.exchange import CUT_OFF, Reply, Request, Usage, compact
 from kb.review.models.failure import Stopped, cited
 
@@ -40,9 +38,8 @@ WITHOUT_TOOLS: dict[str, object] = {
     "experimental_supported_tools": [],
     "supports_search_tool": False,
 }
-# The person's config.toml is ignored, but for what says which model answers, where, and under which login.
-KEPT_SETTINGS = ("model", "chatgpt_base_url", "cli_auth_credentials_store", "forced_chatgpt_workspace_id")
-SYSTEM_CONFIG = Path("/etc/codex/config.toml")
+# The person's config.toml is ignored, but for what says where the model answers, and under which login.
+KEPT_SETTINGS = ("chatgpt_base_url", "cli_auth_credentials_store", "forced_chatgpt_workspace_id")
 NO_RETRIES = {"request_max_retries": 0, "stream_max_retries": 0, "supports_websockets": False}
 # Codex refuses a call to a tool that it never offered, and then asks the model again, without end.
 STRAY_CALL = "error=unsupported "
@@ -51,15 +48,23 @@ STRAY_CALL = "error=unsupported "
 class Codex:
     def __init__(self, choice: Choice) -> None:
         self.program = find_program(choice)
-        self.settings, self.variables = _connection(_read_config())
-        if choice.name:
-            self.settings["model"] = choice.name
+        self.environment = choice.environment()
+        self.config = codex_config(self.environment)
+        self.choice = choice
 
     def send(self, request: Request, seconds: float) -> Reply:
-        with workplace(self.program, seconds) as place:
+        with workplace(self.program, seconds, self.environment) as place:
+            provider = codex_provider(self.config, self.environment)
+            if self.choice.route.provider == "openai":
+                # Codex sends this itself only for its built-in provider.
+                provider["http_headers"] = {
+                    "version": place.run("--version").output.strip().rpartition(" ")[2]
+                }
+            connection, variables = _connection(self.config, provider)
             settings = {
                 **SETTINGS,
-                **self.settings,
+                **connection,
+                "model": self.choice.name,
                 # As settings, since `--disable` is fatal for a name that this version does not know.
                 **{f"features.{name}": False for name in FEATURES_OFF},
                 "model_instructions_file": place.write("instructions.md", request.instructions),
@@ -74,49 +79,14 @@ class Codex:
                 *arguments,
                 "-",
                 stdin=request.brief,
-                variables=self.variables,
+                variables=variables,
                 stop_at=STRAY_CALL,
             )
         return _reply(finished)
 
 
-def _read_config() -> dict[str, Any]:
-    """The machine's settings, under the person's, under their default profile."""
-    own = _read_toml(Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser() / "config.toml")
-    shared = _read_toml(SYSTEM_CONFIG)
-    config = shared | own
-    config["model_providers"] = shared.get("model_providers", {}) | own.get("model_providers", {})
-    config.update(config.get("profiles", {}).get(config.get("profile"), {}))
-    return config
-
-
-def _read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_text("utf-8-sig"))
-    except FileNotFoundError:
-        return {}
-    except (OSError, ValueError, RecursionError) as error:
-        raise Stopped(
-            "not_configured",
-            f"Cannot tell from {path} where Codex sends text ({cited(error)}). Mend that file.",
-        ) from None
-
-
-def _connection(config: dict[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
+def _connection(config: dict[str, Any], provider: dict[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
     """Settings and variables for a copy of the person's provider that never retries."""
-    name = config.get("model_provider", "openai")
-    if name == "openai":
-        provider = {"name": "OpenAI", "requires_openai_auth": True}
-        if address := config.get("openai_base_url") or os.environ.get("OPENAI_BASE_URL"):
-            provider["base_url"] = address
-    elif name in config["model_providers"]:
-        provider = dict(config["model_providers"][name])
-    else:
-        raise Stopped(
-            "not_configured",
-            f'Codex uses the provider "{cited(name)}", which its config.toml does not define. '
-            "Name the model directly, such as `--model ollama:NAME`.",
-        )
     # Any user of the machine can read a command line, so credentials travel in the environment.
     variables = {}
     if token := provider.pop("experimental_bearer_token", None):

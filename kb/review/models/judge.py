@@ -9,12 +9,10 @@ from kb.review.models import restraint
 from kb.review.models.answer import Shape, read_answer, schema_of
 from kb.review.models.brief import EXCERPT, Turn, turns_that_fit, write_brief
 from kb.review.models.budget import Budget, Conversation
-from kb.review.models.choice import choose
 from kb.review.models.exchange import Request
 from kb.review.models.failure import Stopped
-from kb.review.models.model import Model
-from kb.review.models.prices import price_of
 from kb.review.models.prompts import prompt
+from kb.review.models.readers import Readers
 from kb.runs.run import Run
 
 ACCOUNT = EXCERPT._replace(before=0, calls_before=0, words=600)
@@ -52,9 +50,7 @@ def _builtin_score(runs: Sequence[Run]) -> float:
 
 
 def _model_score(budget: Budget, runs: Sequence[Run]) -> float:
-    choice = choose(budget.settings.judge)
-    # The prices in the settings are the reviewer's.
-    model = Model(choice, price_of(choice))
+    model = Readers(budget.state, budget.settings, automatic=True).judge(runs[0])
     request = Request(prompt("judge"), schema=schema_of(Verdict), max_output=JUDGE_OUTPUT)
     room = budget.room_for_brief(model, request)
     turns = turns_that_fit((Turn(run, ACCOUNT) for run in runs), room, model.encode)

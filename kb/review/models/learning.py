@@ -40,7 +40,7 @@ def shape_lesson(review: Review, settings: Settings, run: Run) -> Proposal | Non
 
 
 def _shaped(review: Review, budget: Budget, run: Run) -> Proposal:
-    model = Readers(review.state, budget.settings).model_for(run)
+    model = Readers(review.state, budget.settings).for_typed(run)
     if model is None:
         raise Stopped("skipped", "No model may read this lesson.")
     budget.require_limit(model)

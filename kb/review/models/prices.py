@@ -1,11 +1,14 @@
 """What a request costs, from the list bundled with genai-prices or from the settings."""
 
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from kb.review.models.choice import Choice
+from kb.review.models.client_settings import claude_variables
 from kb.review.models.exchange import Usage
-from kb.review.models.failure import Stopped, missing_extra
+from kb.review.models.failure import Stopped
+from kb.review.models.routes import environment_on
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelPrice
@@ -51,14 +54,17 @@ class Price:
 
 
 def price_of(choice: Choice, input_price: float | None = None, output_price: float | None = None) -> Price:
-    if choice.provider in ("ollama", "codex"):
+    stated = None if input_price is None or output_price is None else Rates(input_price, output_price)
+    if choice.provider == "ollama":
         return Price()
     if choice.provider == "claude-code":
-        try:
-            return Price(_listed(choice.name, "anthropic") if choice.name else None)
-        except Stopped:
-            return Price()  # the clients work without the `models` extra
-    stated = None if input_price is None or output_price is None else Rates(input_price, output_price)
+        listed = _listed(_behind_alias(choice), "anthropic")
+        return Price(listed, None if listed else stated)
+    if choice.provider == "codex":
+        if choice.route.login in ("subscription", "free"):
+            return Price()
+        listed = _listed(choice.name, "openai")
+        return Price(listed, None if listed else stated)
     if choice.at_own_address:
         # A price left in the settings for another model must not make this one look cheaper.
         price = Price(_listed(choice.name, choice.provider), stated)
@@ -75,11 +81,29 @@ def price_of(choice: Choice, input_price: float | None = None, output_price: flo
     )
 
 
+def _behind_alias(choice: Choice) -> str:
+    """Claude Code takes `haiku`, `sonnet` or `opus` for the newest model of that family."""
+    from genai_prices.data import providers
+
+    name = choice.name.lower().removesuffix("[1m]")
+    family = {"default": "opus", "best": "opus", "opusplan": "opus"}.get(name, name)
+    if mapped := claude_variables(environment_on(choice.route)).get(
+        f"ANTHROPIC_DEFAULT_{family.upper()}_MODEL"
+    ):
+        return mapped
+    versions = {
+        tuple(map(int, match[1].split("-"))): model.id
+        for provider in providers
+        if provider.id == "anthropic"
+        for model in provider.models
+        if (match := re.fullmatch(rf"claude-{re.escape(family)}-(\d+(?:-\d+)?)", model.id))
+    }
+    return versions[max(versions)] if versions else name
+
+
 def _listed(name: str, provider: str | None = None, *, address: str = "") -> "ModelPrice | None":
-    try:
-        import genai_prices
-    except ImportError as error:
-        raise missing_extra(error) from None
+    import genai_prices
+
     nothing = genai_prices.Usage(input_tokens=0, output_tokens=0)
     try:
         if provider:

@@ -63,7 +63,7 @@ def confirm_wording(
     budget.spent = result.cost_usd
     items = [*({"quote": redact(quote)} for quote in quotes), {"lesson": redact(text)}]
     try:
-        model = Readers(state, settings).model_for(run)
+        model = Readers(state, settings, automatic=True).model_for(run)
         return (
             model is not None and Question(budget, model, prompt("confirm"), Confirmation).ask(items).faithful
         )

@@ -1,10 +1,12 @@
 """OpenAI, Anthropic, Google and Ollama, through pydantic-ai. Importing this takes a second or two."""
 
 import asyncio
+import os
 import re
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator, Mapping
 from concurrent.futures import Future
+from contextlib import contextmanager
 from typing import Any
 
 import httpx2
@@ -23,12 +25,14 @@ Connect = Callable[[httpx2.AsyncClient], Model]
 # With these a gateway gave up waiting, and the model behind it may have finished and billed.
 GATEWAY_FAILURES = (502, 504, 524)
 FLAWS = {"length": CUT_OFF, "content_filter": "the provider withheld it"}
+_CHANGING_ENVIRONMENT = threading.Lock()
 
 
 class SdkBackend:
     def __init__(self, choice: Choice, key: str) -> None:
         self.choice = choice
         self._key = key
+        self._environment = choice.environment()
         self._connect = CONNECTORS[choice.provider](choice, self._key)
 
     def send(self, request: Request, seconds: float) -> Reply:
@@ -62,21 +66,14 @@ class SdkBackend:
             sent = True
 
         hooks = {"request": [only_once]}
-        async with (
-            asyncio.timeout(seconds),
-            httpx2.AsyncClient(timeout=seconds + 10, event_hooks=hooks) as http,
-        ):
+        with _reading(self._environment):
+            http = httpx2.AsyncClient(timeout=seconds + 10, event_hooks=hooks)
             model = self._connect(http)
-            settings = ModelSettings(max_tokens=request.max_output)
-            # Reasoning is paid for out of the same output limit as the answer.
-            if model.profile.get("thinking_always_enabled"):
-                settings["thinking"] = "low"
-            elif model.profile.get("supports_thinking"):
-                settings["thinking"] = False
+        async with asyncio.timeout(seconds), http:
             return await model_request(
                 model,
                 _history(request),
-                model_settings=settings,
+                model_settings=_settings(self.choice, model, request),
                 model_request_parameters=_parameters(request, model),
                 instrument=False,
             )
@@ -96,7 +93,8 @@ class SdkBackend:
             advice = "Start it with `ollama serve`," if choice.provider == "ollama" else "Check the network,"
             return Stopped(
                 "provider_failed",
-                f"Cannot connect to {where} ({self._said(causes[-1])}). {advice} or correct {variable}.",
+                f"Cannot connect to {where} ({self._said(causes[-1])}). {advice} or correct {variable} "
+                f"and run `{choice.chosen_by}`.",
                 unbilled=True,
             )
         if any(isinstance(cause, httpx2.TransportError) for cause in causes):
@@ -127,6 +125,40 @@ class SdkBackend:
         text = str(body or "no reason given")
         # A server may echo the key, whatever its shape.
         return cited(text.replace(self._key, "[key]") if len(self._key) >= 8 else text)
+
+
+@contextmanager
+def _reading(environment: Mapping[str, str]) -> Iterator[None]:
+    """httpx and the SDKs take proxies, accounts and headers from os.environ as they are made."""
+    with _CHANGING_ENVIRONMENT:
+        before = {name: value for name, value in os.environ.items() if environment.get(name) != value}
+        added = {name: value for name, value in environment.items() if os.environ.get(name) != value}
+        for name in before:
+            del os.environ[name]
+        os.environ.update(added)
+        try:
+            yield
+        finally:
+            for name in added:
+                del os.environ[name]
+            os.environ.update(before)
+
+
+def _settings(choice: Choice, model: Model, request: Request) -> ModelSettings:
+    """Reasoning is paid for out of the same output limit as the answer, so it is as little as may be."""
+    settings = ModelSettings(max_tokens=request.max_output)
+    if choice.provider == "ollama":
+        # Ollama thinks unless told not to, whatever the model's profile says. gpt-oss cannot stop.
+        settings["extra_body"] = {"reasoning_effort": "low" if "gpt-oss" in choice.name else "none"}
+    elif choice.provider == "google" and choice.name.endswith("-latest"):
+        # The model behind an alias changes, and not every one takes a lower level.
+        settings["thinking"] = "low"
+    elif model.profile.get("thinking_always_enabled"):
+        # Gemini 2.5 takes a number of tokens, and "low" would be most of the answer's.
+        settings["thinking"] = "minimal" if choice.name.startswith("gemini-2") else "low"
+    elif model.profile.get("supports_thinking"):
+        settings["thinking"] = False
+    return settings
 
 
 def _within(seconds: float, work: Coroutine[Any, Any, messages.ModelResponse]) -> messages.ModelResponse:
