@@ -9,7 +9,7 @@ from kb.upkeep.tidy import proposing
 from tests.helpers import HARBOR, commit_note, make_project, reviewed, write
 
 RULE = "Run the database migrations before starting the dev server."
-REWORDED = "Always run database migrations before you start the dev server."
+REWORDED = "From now on, run the **database migrations** before starting the dev server"
 EXPIRED = "expires: 2020-01-01"
 
 
@@ -42,7 +42,7 @@ def tidied(knowledge):
     return load_note(knowledge.path, knowledge.accept(the_one(knowledge).id).path)
 
 
-def test_near_duplicates_become_one_note_in_one_commit_by_kb_tidy(knowledge, note, git, repo, kb):
+def test_equal_notes_become_one_note_in_one_commit_by_kb_tidy(knowledge, note, git, repo, kb):
     paths = [note("a", RULE), note("b", REWORDED), note("c", RULE.lower())]
     tip = git("rev-parse", "main")
     candidate = the_one(knowledge)
@@ -60,25 +60,22 @@ def test_near_duplicates_become_one_note_in_one_commit_by_kb_tidy(knowledge, not
 
 
 def test_a_merge_keeps_what_either_says(knowledge, note):
-    note("a", f"{RULE} Seeds are optional.", "keywords: [schema]", "links: [setup]", "owner: data team")
-    note("b", f"{REWORDED} Redis must be up.", "keywords: [boot]", "description: First thing each morning")
+    note("a", RULE, "keywords: [schema]", "links: [setup]", "owner: data team")
+    note("b", REWORDED, "keywords: [boot]", "description: First thing each morning")
     note("setup", "Install the toolchain with mise.")
     kept = tidied(knowledge)
     assert kept.body.count("migrations") == 1
-    assert all(
-        text in kept.text
-        for text in ("Seeds are optional.", "Redis must be up.", "data team", "each morning")
-    )
+    assert all(text in kept.text for text in ("data team", "each morning"))
     assert (set(kept.keywords), kept.links) == ({"schema", "boot"}, ("setup",))
 
 
 def test_the_persons_own_note_is_the_one_that_stays(knowledge, note, repo):
-    note("learned", f"{RULE} Seeds are optional.", "keywords: [schema]")
+    note("learned", REWORDED, "keywords: [schema]")
     commit_note(repo, "memories/mine.md", f"---\r\n# my comment\r\ndraft: no\r\n---\r\n{RULE}\r\n")
     kept = tidied(knowledge)
     assert (kept.path, kept.origin, kept.keywords) == ("memories/mine.md", "owner", ("schema",))
     assert kept.text.startswith("---\r\n# my comment\r\ndraft: no\r\n")
-    assert kept.text.endswith("Seeds are optional.\r\n")
+    assert kept.text.endswith(f"{RULE}\r\n")
 
 
 def test_the_note_that_others_link_to_stays(knowledge, note):
@@ -127,7 +124,7 @@ def test_notes_that_differ_in_a_value_or_in_polarity_stay_apart(knowledge, note,
     assert not knowledge.tidy().candidates
 
 
-@pytest.mark.parametrize("key", [f"scope: {HARBOR}", "expires: 2999-01-01", "owner: web team"])
+@pytest.mark.parametrize("key", ["paths: [web]", "expires: 2999-01-01", "owner: web team"])
 def test_notes_that_one_file_could_not_hold_stay_apart(knowledge, note, key):
     note("a", RULE, "owner: data team")
     note("b", RULE, key)
@@ -136,7 +133,7 @@ def test_notes_that_one_file_could_not_hold_stay_apart(knowledge, note, key):
 
 def test_merging_two_wordings_of_a_definition_ends_their_conflict(knowledge, note):
     note("semantics/a.md", "Net revenue excludes refunded invoices.", "term: net revenue")
-    note("semantics/b.md", "The net revenue always excludes the refunded invoices.", "term: Net Revenue")
+    note("semantics/b.md", "net revenue excludes refunded invoices", "term: Net Revenue")
     assert len(knowledge.withheld()) == 2
     tidied(knowledge)
     assert not knowledge.withheld()
@@ -239,7 +236,7 @@ def test_a_merge_is_refused_after_either_note_was_edited(knowledge, note):
     note("b", f"{REWORDED} Redis must be up.")
     with pytest.raises(Conflict):
         knowledge.accept(merge.id)
-    assert "Redis" in tidied(knowledge).body
+    assert [each.id for each in knowledge.tidy().withdrawn] == [merge.id]
 
 
 def test_the_queue_is_not_flooded(knowledge, note, monkeypatch):
@@ -248,3 +245,30 @@ def test_the_queue_is_not_flooded(knowledge, note, monkeypatch):
         note(f"old-{number}", f"Room {number} is closed.", EXPIRED)
     first, second = knowledge.tidy(), knowledge.tidy()
     assert (len(first.candidates), first.remaining, second.candidates, second.remaining) == (2, 1, [], 1)
+
+
+def test_near_notes_are_listed_as_similar_and_never_merged(knowledge, note, kb):
+    note("a", RULE)
+    note("b", "Always run database migrations before you start the dev server.")
+    note("c", "Invoices are numbered by year.")
+    assert kb("tidy").stdout == "memories/b.md is similar to memories/a.md\n"
+    assert not knowledge.candidates()
+
+
+def test_an_equal_note_in_two_projects_is_offered_for_everywhere(repo, note):
+    for project in (HARBOR, "github.com/acme/lighthouse"):
+        note(f"memories/{project}/migrate.md", RULE, f"scope: {project}", "depends_on: [Makefile]")
+    with KnowledgeBase(approve=lambda _: True) as knowledge:
+        knowledge.reject(the_one(knowledge).id, "wrong_scope")
+        assert not knowledge.tidy().candidates
+        knowledge.clear_rejected()
+        kept = tidied(knowledge)
+    assert (kept.path, kept.scope, kept.depends_on) == ("memories/migrate.md", "global", ())
+    assert list(repo.glob("memories/**/migrate.md")) == [repo / kept.path]
+
+
+def test_a_projects_copy_of_a_global_note_goes(knowledge, note):
+    note("a", RULE, f"scope: {HARBOR}", origin="owner")
+    note("b", RULE)
+    kept = tidied(knowledge)
+    assert (kept.path, kept.scope) == ("memories/b.md", "global")

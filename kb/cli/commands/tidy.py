@@ -4,12 +4,16 @@ from kb.base.text import counted
 from kb.cli.options import json_option, knowledge
 from kb.cli.terminal import out, out_json, say
 
+_MOST_LISTED = 20
+
 
 @click.command()
 @json_option
 def command(as_json: bool) -> None:
-    """Propose merging notes that say nearly the same, and removing learned notes that are stale, expired or
-    superseded. These are ordinary candidates: no note changes until you accept one.
+    """Propose merging equal notes, and removing learned notes that are stale, expired or superseded.
+
+    Where a model is set, it also looks for paraphrases and contradictions, within your cost limit.
+    These are ordinary candidates: no note changes until you accept one.
 
     \b
     kb tidy && kb inbox
@@ -21,6 +25,17 @@ def command(as_json: bool) -> None:
         verb = "remove" if candidate.action == "delete" else "merge into" if candidate.removes else "mend"
         out(f"{candidate.id}  {verb} {candidate.path}", fg="yellow")
         out(f"  {candidate.why}")
+    for path, other in result.similar[:_MOST_LISTED]:
+        out(f"{path} is similar to {other}")
+    if result.similar[_MOST_LISTED:]:
+        out(f"… and {len(result.similar) - _MOST_LISTED:,} more similar notes, which `kb tidy --json` lists.")
+    verdicts = result.verdicts
+    if verdicts.requests:
+        say(f"Asked a model: {counted(verdicts.requests, 'request')}, ${verdicts.cost_usd:.4f}.")
+    if verdicts.unread:
+        say(
+            f"No model has read {counted(verdicts.unread, 'note')}. {verdicts.problem or 'Run `kb tidy` again.'}"
+        )
     for candidate in result.withdrawn:
         say(f"Withdrew {candidate.id}: {candidate.obsolete_because}.")
     for drop in result.dropped:

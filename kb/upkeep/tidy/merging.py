@@ -6,12 +6,12 @@ from typing import TypeVar
 
 from kb.base.errors import Invalid
 from kb.notes import front_matter
-from kb.notes.likeness import covers
 from kb.notes.links import WIKI_LINK, links_in
 from kb.notes.note import Note, read_note, summary
 from kb.notes.writing import KeyValue, with_body, with_keys
 from kb.recall.links import name_key
-from kb.upkeep.tidy.duplicates import Wording
+from kb.text.comparison import says
+from kb.text.sentences import sentences
 
 T = TypeVar("T")
 _UNDERSTOOD = {
@@ -26,17 +26,16 @@ def can_be_merged(a: Note, b: Note) -> bool:
     has_relative_links = any("](" in note.body and note.links for note in (a, b))
     return (
         a.expires == b.expires
+        and own.get("paths") == others.get("paths")
         and all(own[key] == others[key] for key in own.keys() & others.keys())
         and (a.kind != "skill" or own == others)
         and not (has_relative_links and dirname(a.path) != dirname(b.path))
     )
 
 
-def merged(kept: Note, removed: Sequence[Note], linking: Iterable[str]) -> str:
-    """The text of `kept` afterwards. `linking` are the paths of the notes that link to a removed one."""
-    body, notes = kept.body, (kept, *removed)
-    for note in removed:
-        body = _joined(body, note.body) if body and note.body else body or note.body
+def merged(kept: Note, removed: Sequence[Note], linking: Iterable[str], body: str) -> str:
+    """The text of `kept` afterwards, with `body`. `linking` are the paths of the notes that link to a removed one."""
+    notes = (kept, *removed)
     text = kept.text if body == kept.body else with_body(kept.text, body)
 
     own_names = {name_key(note.path) for note in notes}
@@ -80,23 +79,22 @@ def relinked(note: Note, targets: Mapping[str, str]) -> str:
     return text
 
 
-def _joined(body: str, other: str) -> str:
-    ours, theirs = Wording(body), Wording(other)
-    missing = [text for text, _ in theirs.beyond(ours)]
-    if not missing:
-        return body
-    if not ours.beyond(theirs):
-        return other
-    if "\n" not in other and all(sentence in other for sentence in missing):
-        return f"{body}\n\n{' '.join(missing)}"
-    # Lists and code make sense only whole.
-    return f"{body}\n\n{other}"
+def without_sentence(note: Note, sentence: str) -> str:
+    """The note's text without `sentence`, or nothing where it says no more than that."""
+    before, _, after = note.body.partition(sentence)
+    above, _, line_start = before.rpartition("\n")
+    line_end, _, below = after.partition("\n")
+    line = (line_start + line_end.lstrip()).rstrip()
+    # A list's marker goes with its item.
+    body = "\n".join([above, line, below] if sentences(line) else [above, below]).strip()
+    says_more = any(line.strip() and not line.startswith("#") for line in body.splitlines())
+    return with_body(note.text, body) if says_more else ""
 
 
 def _description(notes: Sequence[Note], body: str) -> str:
     described = _stated_description(notes[0])
     for other in filter(None, map(_stated_description, notes[1:])):
-        if not covers(f"{body}\n\n{described}", other) and other not in f"{body}\n{described}":
+        if not says(f"{body}\n\n{described}", other) and other not in f"{body}\n{described}":
             described = f"{described.rstrip('.')}. {other}" if described else other
     return described
 

@@ -1,29 +1,35 @@
 """Works out what could be tidied in one repository. It writes nothing."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from itertools import combinations
+from pathlib import Path
 from posixpath import dirname
 from typing import NamedTuple
 
-from kb.base.git import git_list
+from kb.base.git import git, git_list
 from kb.base.layout import GLOBAL, KINDS
 from kb.base.text import one_line
 from kb.candidates import grounds
 from kb.candidates.branch import CandidatesBranch
 from kb.candidates.evidence import Evidence
 from kb.candidates.record import Candidate, new_id
+from kb.notes import front_matter, paths
 from kb.notes.note import ORIGINS
 from kb.notes.reading import load_note
 from kb.notes.withheld import Withheld
+from kb.notes.writing import KeyValue, with_keys
 from kb.recall.index import Index, Indexed
 from kb.recall.links import Graph, name_key
 from kb.recall.place import Place
+from kb.store.outbound import Ignored
 from kb.text.words import folded
 from kb.upkeep.tidy import AUTHOR
-from kb.upkeep.tidy.duplicates import clusters
-from kb.upkeep.tidy.merging import can_be_merged, merged, relinked
+from kb.upkeep.tidy.duplicates import joinable, similar_pairs, text_of, wording
+from kb.upkeep.tidy.merging import can_be_merged, merged, relinked, without_sentence
+from kb.upkeep.tidy.verdicts import Verdicts
 
 Draft = Callable[[], Candidate]
 """Writing a candidate's text takes time, and only some of them may fit into the queue."""
@@ -36,6 +42,9 @@ class Findings(NamedTuple):
     indexes: Sequence[Index]
     withheld: Sequence[Withheld]
     here: Place
+    personal: Path
+    """The root of the person's own repository."""
+    ignored: Ignored
 
 
 class Survey:
@@ -45,6 +54,7 @@ class Survey:
         self._root = root = repository.root
         self._index = next(index for index in findings.indexes if index.home.root == root)
         self._withheld = {each.path: each for each in findings.withheld if each.root == root}
+        self._is_personal = root == findings.personal
         self._load = cache(partial(load_note, root))
         self._place_of = cache(self._find_place)
         self._graph_at = cache(lambda scope: Graph(findings.indexes, self._place_of(scope)))
@@ -66,11 +76,44 @@ class Survey:
             frozenset(pair) for each in rejected for pair in combinations((each.path, *each.removes), 2)
         }
 
-    def drafts(self, only: Place | None) -> Iterator[Draft]:
-        notes = [note for note in self._index.select(only, order="path") if self._is_open(note)]
+    def drafts(self, only: Place | None, verdicts: Verdicts) -> Iterator[Draft]:
+        notes = self._open_notes(only)
         yield from self._removals(notes)
-        yield from self._merges(notes)
+        yield from self._copies(notes)
+        yield from self._judged(notes, verdicts)
         yield from self._mended_links(notes)
+
+    def similar(self, only: Place | None) -> Iterator[tuple[str, str]]:
+        """Pairs of notes that share many words, among those that no draft so far has taken."""
+        for some in self._by_scope(self._comparable(self._open_notes(only))):
+            for note, other in similar_pairs(some):
+                if frozenset((note.path, other.path)) not in self._kept_apart:
+                    yield note.path, other.path
+
+    def for_a_model(self, only: Place | None) -> Iterator[list[Indexed]]:
+        """The notes that may be sent, by scope. A team's global notes may be about an ignored project."""
+        notes = (note for note in self._comparable(self._open_notes(only)) if note.kind != "skill")
+        for some in self._by_scope(notes):
+            if not self._is_ignored(some[0].scope) and (self._is_personal or some[0].scope != GLOBAL):
+                yield some
+
+    def _open_notes(self, only: Place | None) -> list[Indexed]:
+        return [note for note in self._index.select(only, order="path") if self._is_open(note)]
+
+    def _comparable(self, notes: list[Indexed]) -> Iterator[Indexed]:
+        for note in notes:
+            cause = self._withheld[note.path].cause if note.path in self._withheld else None
+            # Two wordings of one definition count as a conflict until they are merged.
+            is_sound = cause in (None, "duplicate") or (cause == "conflict" and note.term)
+            if is_sound and text_of(note) and not self._files_beside(note):
+                yield note
+
+    def _by_scope(self, notes: Iterable[Indexed]) -> Iterable[list[Indexed]]:
+        scopes = defaultdict(list)
+        for note in notes:
+            if note.path not in self._busy:
+                scopes[note.scope].append(note)
+        return scopes.values()
 
     def _is_open(self, note: Indexed) -> bool:
         if note.kind == "skill" and (note.origin != "learned" or dirname(note.path) in self._busy):
@@ -102,18 +145,46 @@ class Survey:
             else:
                 yield partial(self._removal, note, f"{why}.", {grounds.STALE_IN: grounds.ANYWHERE})
 
-    def _merges(self, notes: list[Indexed]) -> Iterator[Draft]:
-        alike = defaultdict(list)
-        for note in notes:
-            cause = self._withheld[note.path].cause if note.path in self._withheld else None
-            # Two wordings of one definition count as a conflict until they are merged.
-            is_sound = cause in (None, "duplicate") or (cause == "conflict" and note.term)
-            if is_sound and (note.body or note.description) and not self._files_beside(note):
-                alike[note.kind, note.scope, folded(note.term)].append(note)
-        for some in alike.values():
-            for group in clusters(some, self._may_join) if len(some) > 1 else ():
+    def _copies(self, notes: list[Indexed]) -> Iterator[Draft]:
+        equal: dict[object, list[Indexed]] = defaultdict(list)
+        for note in self._comparable(notes):
+            equal[note.kind, folded(note.term), wording(text_of(note))].append(note)
+        for same in (same for same in equal.values() if len(same) > 1):
+            shared = joinable([note for note in same if self._may_hold_everywhere(note)], self._may_join)
+            for group in shared:
+                if len({self._place_of(note.scope).project for note in group}) > 1:
+                    self._busy.update(note.path for note in group)
+                    yield partial(self._for_everywhere, group)
+            for some in self._by_scope(same):
+                for group in joinable(some, self._may_join):
+                    self._busy.update(note.path for note in group)
+                    yield partial(self._merge, group)
+
+    def _judged(self, notes: list[Indexed], verdicts: Verdicts) -> Iterator[Draft]:
+        """A note may have changed while the model was reading it."""
+        bodies = {(note.root, note.path): note.body for note in self._comparable(notes)}
+
+        def are_open(group: Sequence[Indexed]) -> bool:
+            return all(
+                bodies.get((each.root, each.path)) == each.body and each.path not in self._busy
+                for each in group
+            )
+
+        present = {note.path: note for note in notes}
+        for group in filter(are_open, verdicts.same):
+            group = [present[note.path] for note in group]
+            if all(
+                folded(a.term) == folded(b.term) and self._may_join(a, b) for a, b in combinations(group, 2)
+            ):
                 self._busy.update(note.path for note in group)
-                yield partial(self._merge, group)
+                yield partial(self._merge, group, fullest=group[0])
+        for found in (found for found in verdicts.contradictions if are_open(found.notes)):
+            older, newer = sorted(
+                zip(found.notes, found.quotes, strict=True), key=lambda each: self._changed_at(each[0])
+            )
+            if not (self._was_refused(older[0], "delete") or self._was_refused(older[0], "update")):
+                self._busy.update(note.path for note in found.notes)
+                yield partial(self._retraction, *older, *newer)
 
     def _mended_links(self, notes: list[Indexed]) -> Iterator[Draft]:
         """A candidate writes one file, so links to a note that was merged away are mended afterwards."""
@@ -134,18 +205,61 @@ class Survey:
     def _removal(self, note: Indexed, why: str, cause: dict[str, str]) -> Candidate:
         return self._candidate([note], "", why, self._files_beside(note), cause)
 
-    def _merge(self, group: list[Indexed]) -> Candidate:
+    def _merge(self, group: list[Indexed], fullest: Indexed | None = None) -> Candidate:
+        """The notes are equal, or a model found that `fullest` says all that the others say."""
         linking = {
             note: [each for each in self._graph.incoming(note, "link") if each not in group] for note in group
         }
         group = sorted(
-            group, key=lambda note: (ORIGINS.index(note.origin), -len(linking[note]), -len(note.body))
+            group,
+            key=lambda note: (
+                note.scope != GLOBAL,
+                ORIGINS.index(note.origin),
+                -len(linking[note]),
+                note != fullest,
+            ),
         )
         kept, *removed = (self._load(note.path) for note in group)
         sources = (each.path for note in group[1:] for each in linking[note] if each.root == self._root)
         gone = [note.path for note in removed]
-        why = f"It says nearly the same as {', '.join(gone)}. One note takes their place."
-        return self._candidate(group, merged(kept, removed, sources), why, gone, {})
+        says = "A model finds that it says" if fullest else "It says"
+        why = f"{says} the same as {', '.join(gone)}. One note takes their place."
+        body = self._load(fullest.path).body if fullest else kept.body
+        return self._candidate(group, merged(kept, removed, sources, body), why, gone, {})
+
+    def _for_everywhere(self, group: list[Indexed]) -> Candidate:
+        """One global note takes the place of the projects' copies. It cannot rest on a project's file."""
+        merge = self._merge(group)
+        resources = tuple(each for each in merge.note.depends_on if each.resource)
+        keys: dict[str, KeyValue] = {"depends_on": resources} if resources != merge.note.depends_on else {}
+        if any(note.scope == GLOBAL for note in group):
+            return replace(merge, content=with_keys(merge.kind, merge.content, keys))
+        path = paths.free_path(
+            merge.kind,
+            GLOBAL,
+            merge.note.name,
+            lambda path: path in self._busy or paths.is_taken(self._root, path),
+        )
+        self._busy.add(path)
+        projects = ", ".join(dict.fromkeys(note.scope for note in group))
+        return replace(
+            merge,
+            action="create",
+            path=path,
+            base="",
+            content=with_keys(merge.kind, merge.content, keys | {"scope": GLOBAL}),
+            removes={note.path: self._blobs[note.path] for note in group},
+            why=one_line(f"The same note is in {projects}. One for every project takes their place.", 600),
+            project="",
+        )
+
+    def _retraction(self, older: Indexed, quote: str, newer: Indexed, newer_quote: str) -> Candidate:
+        """Takes the sentence out of the older note, or removes the note if that is all it says."""
+        why = f"A model finds that it contradicts {newer.path}, which is newer."
+        cause = {grounds.CONTRADICTED_BY: f"{self._blobs[newer.path]} {newer.path}"}
+        candidate = self._candidate([older], without_sentence(self._load(older.path), quote), why, [], cause)
+        evidence = Evidence(f"note:{older.path}", quote), Evidence(f"note:{newer.path}", newer_quote)
+        return replace(candidate, evidence=evidence)
 
     def _relinking(self, note: Indexed, targets: dict[str, str]) -> Candidate:
         why = f"It links to {', '.join(targets)}, which was merged into {', '.join(dict.fromkeys(targets.values()))}."
@@ -184,7 +298,26 @@ class Survey:
         first, second = self._load(a.path), self._load(b.path)
         names = {name_key(a.path), name_key(b.path)}
         take_turns = any(name_key(name) in names for name in (*first.supersedes, *second.supersedes))
-        return not (first.errors or second.errors or take_turns) and can_be_merged(first, second)
+        return (
+            not (first.errors or second.errors or take_turns)
+            and a.kind == b.kind
+            and can_be_merged(first, second)
+        )
+
+    def _may_hold_everywhere(self, note: Indexed) -> bool:
+        if not self._is_personal or note.kind == "skill" or self._is_ignored(note.scope):
+            return False
+        keys = front_matter.parse(self._load(note.path).text).entries
+        # A scope that comes from the folder may name a subfolder of a project, and not a second project.
+        return (note.scope == GLOBAL or "scope" in keys) and "paths" not in keys
+
+    def _is_ignored(self, scope: str) -> bool:
+        return scope != GLOBAL and any(map(self._findings.ignored.covers, (scope, *_folders_above(scope))))
+
+    def _changed_at(self, note: Indexed) -> int:
+        """How many commits main had when the note last changed."""
+        last = git(self._root, "rev-list", "-1", self._repository.main_tip(), "--", f":(literal){note.path}")
+        return int(git(self._root, "rev-list", "--count", last))
 
     def _was_refused(self, note: Indexed, action: str) -> bool:
         return (note.path, self._blobs[note.path], action) in self._refused
