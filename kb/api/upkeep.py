@@ -22,8 +22,9 @@ class Upkeep(Opened):
         return stats(self.queue(), self.place if self._project else None)
 
     def tidy(self) -> Tidied:
-        """Propose merging near-duplicates, and removing learned notes that are stale, expired or superseded.
+        """Propose merging equal notes, and removing learned notes that are stale, expired or superseded.
 
+        Where a model is set, it also looks for paraphrases and contradictions.
         No note changes until a candidate is accepted. Where a `project` was given, only its notes are looked at.
         """
         from kb.upkeep.tidy.proposing import tidy

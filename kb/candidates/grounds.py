@@ -13,11 +13,16 @@ STALE_IN = "stale_in"
 """A key of the record: the checkout in which the note was stale, or `anywhere` for one that needs none."""
 SUPERSEDED_BY = "superseded_by"
 """A key of the record: the note that took its place, by its absolute path if another repository has it."""
+CONTRADICTED_BY = "contradicted_by"
+"""A key of the record: the blob and the path of the newer note that it contradicts."""
 ANYWHERE = "anywhere"
 
 
 def why_groundless(candidate: Candidate, repository: Repository, catalog: Catalog | None) -> str | None:
     """`repository` holds the candidate's target."""
+    blob, _, path = str(candidate.other_keys.get(CONTRADICTED_BY, "")).partition(" ")
+    if path and not (paths.kind_of(path) and repository.worktree.holds(path, blob)):
+        return f"{path}, which it contradicted, has changed"
     if candidate.action != "delete":
         return None
     if where := str(candidate.other_keys.get(STALE_IN, "")):

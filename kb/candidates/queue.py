@@ -112,10 +112,11 @@ class Queue:
                     return f"{path} {'changed' if blob else 'was created'} after this was proposed"
             except Invalid as error:
                 return str(error).rstrip(".")
-        if candidate.action == "delete":
+        if candidate.action == "delete" or candidate.other_keys:
             from kb.candidates.grounds import why_groundless
 
-            return why_groundless(candidate, self.branch_of(candidate).repository, self.catalog)
+            if cause := why_groundless(candidate, self.branch_of(candidate).repository, self.catalog):
+                return cause
         if "depends_on" not in candidate.content and "expires" not in candidate.content:
             return None
         note = candidate.note

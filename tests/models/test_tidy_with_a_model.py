@@ -30,7 +30,7 @@ def notes(repo):
 
 
 def answer(**verdicts):
-    return says(json.dumps(verdicts))
+    return says(verdicts)
 
 
 def opposites(first, second):

@@ -3,10 +3,8 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 
-from kb.base.layout import GLOBAL
 from kb.base.secrets import redact
 from kb.recall.index import Indexed
-from kb.review.learning import AGENT
 from kb.review.models.answer import Shape
 from kb.review.models.budget import Budget
 from kb.review.models.failure import Stopped
@@ -14,7 +12,6 @@ from kb.review.models.prompts import prompt
 from kb.review.models.question import Question
 from kb.review.models.readers import Readers
 from kb.review.quotes import sentence_around, span_of
-from kb.runs.run import Run
 from kb.store.repository import Repository
 from kb.upkeep.tidy.duplicates import by_topic
 from kb.upkeep.tidy.verdicts import Contradiction, Verdicts
@@ -54,11 +51,7 @@ def judge(
         if len(notes) < 2 or marks.issuperset(map(_mark, notes)):
             continue
         try:
-            # Notes go where a text that the person teaches in their project would go.
-            project = "" if notes[0].scope == GLOBAL else notes[0].scope
-            if (model := readers.model_for(Run("", agent=AGENT, project=project))) is None:
-                continue
-            question = Question(budget, model, prompt("tidy"), Answer)
+            question = Question(budget, readers.for_notes(), prompt("tidy"), Answer)
             while notes and budget.requests < MOST_REQUESTS and not verdicts.problem:
                 count = max(2, question.how_many_fit(map(_item, range(len(notes)), notes)))
                 batch, notes = notes[:count], notes[count:]

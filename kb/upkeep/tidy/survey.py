@@ -152,7 +152,8 @@ class Survey:
         for same in (same for same in equal.values() if len(same) > 1):
             shared = joinable([note for note in same if self._may_hold_everywhere(note)], self._may_join)
             for group in shared:
-                if len({self._place_of(note.scope).project for note in group}) > 1:
+                names = [set(self._repository.projects.names(note.scope)) for note in group]
+                if any(first.isdisjoint(second) for first, second in combinations(names, 2)):
                     self._busy.update(note.path for note in group)
                     yield partial(self._for_everywhere, group)
             for some in self._by_scope(same):
