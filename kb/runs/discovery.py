@@ -1,8 +1,10 @@
 """Where each client keeps its logs."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
+
+from kb.runs.compression import unpacked_name
 
 CLIENTS = ("claude", "codex", "gemini", "opencode")
 
@@ -11,26 +13,43 @@ def _folder(variable: str, default: str) -> Path:
     return Path(os.path.expanduser(os.environ.get(variable) or default))
 
 
+def codex_home() -> Path:
+    return _folder("CODEX_HOME", "~/.codex")
+
+
+def gemini_home() -> Path:
+    return _folder("GEMINI_CLI_HOME", "~") / ".gemini"
+
+
+def opencode_settings_folder() -> Path:
+    return _folder("XDG_CONFIG_HOME", "~/.config") / "opencode"
+
+
 def client_logs(clients: Collection[str]) -> Iterator[Path]:
     """The person's Claude Code, Codex and Gemini CLI logs. Those of subagents lie deeper, and are left."""
     if "claude" in clients:
-        yield from sorted(_folder("CLAUDE_CONFIG_DIR", "~/.claude").glob("projects/*/*.jsonl"))
+        yield from _logs(_folder("CLAUDE_CONFIG_DIR", "~/.claude").glob("projects/*/*.jsonl*"))
         if not os.environ.get("CLAUDE_CONFIG_DIR"):
-            yield from sorted(_folder("XDG_CONFIG_HOME", "~/.config").glob("claude/projects/*/*.jsonl"))
+            yield from _logs(_folder("XDG_CONFIG_HOME", "~/.config").glob("claude/projects/*/*.jsonl*"))
     if "codex" in clients:
         for name in ("sessions", "archived_sessions"):
-            files = files_in(_folder("CODEX_HOME", "~/.codex") / name)
-            yield from (file for file in files if file.suffix == ".jsonl")
+            yield from _logs(files_in(codex_home() / name))
     if "gemini" in clients:
-        yield from sorted(_folder("GEMINI_CLI_HOME", "~").glob(".gemini/tmp/*/chats/session-*.json*"))
+        # The second is where it writes from inside its macOS sandbox.
+        for home in (gemini_home(), gemini_home().parent / ".cache/.gemini"):
+            yield from _logs(home.glob("tmp/*/chats/session-*"), (".json", ".jsonl"))
 
 
-def client_folder_of(log: Path, log_folders: Collection[str]) -> str:
+def _logs(files: Iterable[Path], endings: tuple[str, ...] = (".jsonl",)) -> list[Path]:
+    return sorted(file for file in files if unpacked_name(file).endswith(endings))
+
+
+def client_folder_of(log: Path, places: Collection[str]) -> str:
     """The configuration folder above a log that lies where its client put it."""
-    # Codex's are deepest: sessions/YEAR/MONTH/DAY/.
-    for folder in Path(os.path.abspath(log)).parents[:4]:
-        if folder.name in log_folders:
-            return os.path.realpath(folder.parent)
+    log = Path(os.path.abspath(log))
+    for place in places:
+        if log.match(place):
+            return os.path.realpath(log.parents[place.count("/")])
     return ""
 
 

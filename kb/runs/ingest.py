@@ -13,6 +13,7 @@ from typing import BinaryIO
 from kb.base.errors import KbError
 from kb.base.text import printable
 from kb.runs import discovery, opencode_database
+from kb.runs.compression import Damaged, open_log
 from kb.runs.cursors import Cursor, Cursors
 from kb.runs.gateways import forget_old_gateways
 from kb.runs.ids import key_of
@@ -20,11 +21,11 @@ from kb.runs.placing import Placer
 from kb.runs.reading import Job, Log, Opened, Reading
 from kb.runs.records import parser_for
 from kb.runs.report import IngestReport
+from kb.runs.unread import note_unread
 from kb.store.state import State
 
 __all__ = ["IngestReport", "ingest"]
 
-_BUFFER = 2**18
 _FORMATS = (
     "kb reads logs of Claude Code, Codex, Gemini CLI and OpenCode, message lists, and runs with a `request`"
 )
@@ -57,7 +58,8 @@ def ingest(
     report, cursors = IngestReport(), Cursors(state)
     restore = sources is not None and not automatic
     clients = discovery.CLIENTS if only_clients is None else only_clients
-    found = list(_sweep(clients, report) if sources is None else _named(sources, cursors, report))
+    causes: dict[str, str] = {}
+    found = list(_sweep(clients, report, causes) if sources is None else _named(sources, cursors, report))
     placer = Placer(state, project, None if sources is None else default_folder, ignore)
     if sources is None and default_folder:
         # Makes the folder a known checkout, for logs that give only its hash.
@@ -75,9 +77,13 @@ def ingest(
     unread = total - sum(cursor.end for _, _, cursor in due if cursor and cursor.format)
     job = Job(state, placer, report, restore, only, parser_for(unread), advance)
     for log, content, cursor in due:
-        _read(job, log, content, cursor)
+        if cause := _read(job, log, content, cursor):
+            report.note(log.name, cause)
+        if log.path and (log.is_expected or not cause):
+            causes[os.path.abspath(log.path)] = cause
         done += log.version[1] if log.version else 0
         advance(0)
+    note_unread(state, causes)
     logs = [log.key for log, _ in found if log.key is not None]
     if sources is None and only_clients is None:
         cursors.prune(set(logs))
@@ -111,10 +117,13 @@ def _due(
 
 
 def _is_current(cursor: Cursor, log: Log) -> bool:
+    if log.is_expected and not cursor.format:
+        return False
     return cursor.done and cursor.version == log.version and not 0 < cursor.settles_at <= time.time()
 
 
-def _read(job: Job, log: Log, content: Content, cursor: Cursor | None) -> None:
+def _read(job: Job, log: Log, content: Content, cursor: Cursor | None) -> str:
+    """Why the log could not be read, or "" if it was."""
     reading = Reading(job, log, cursor)
     try:
         if isinstance(content, Opened):
@@ -123,13 +132,14 @@ def _read(job: Job, log: Log, content: Content, cursor: Cursor | None) -> None:
             if job.only is None or key_of(job.placer.at(content.folder)) in job.only:
                 reading.read(_checked(content.id, io.BytesIO(opencode_database.as_export(content))))
         elif log.path:
-            with open(log.path, "rb", buffering=_BUFFER) as file:
-                log.version = _version(os.fstat(file.fileno()))
+            with open_log(log.path) as file:
+                log.version = _version(os.fstat(file.fileno()) if file.seekable() else os.stat(log.path))
                 reading.read_file(file)
     except OSError as error:
-        job.report.note(log.name, f"cannot be read: {error.strerror}")
+        return f"cannot be read: {error.strerror}"
     except KbError as error:
-        job.report.note(log.name, str(error))
+        return str(error)
+    return ""
 
 
 def _version(status: os.stat_result) -> tuple[int, ...]:
@@ -151,15 +161,22 @@ def _files(paths: Iterable[Path], report: IngestReport) -> Iterator[Source]:
             yield _file(path, status), None
 
 
-def _sweep(clients: Collection[str], report: IngestReport) -> Iterator[Source]:
-    yield from _files(discovery.client_logs(clients), report)
+def _sweep(clients: Collection[str], report: IngestReport, causes: dict[str, str]) -> Iterator[Source]:
+    for log, content in _files(discovery.client_logs(clients), report):
+        yield replace(log, is_expected=True), content
     if "opencode" not in clients:
         return
+    database, cause = discovery.opencode_database(), ""
     try:
-        for session in opencode_database.sessions(discovery.opencode_database()):
+        if opencode_database.has_newer_sessions(database):
+            cause = "it holds sessions of OpenCode 2, which kb cannot read"
+        for session in opencode_database.sessions(database):
             yield Log("OpenCode", key_of("opencode", session.id), (0, 1, session.updated_ms * 10**6)), session
     except KbError as error:
-        report.note("OpenCode", str(error))
+        cause = cause or str(error)
+    causes[os.path.abspath(database)] = cause
+    if cause:
+        report.note("OpenCode", cause)
 
 
 def _named(sources: Sequence[Path | BinaryIO], cursors: Cursors, report: IngestReport) -> Iterator[Source]:
@@ -181,9 +198,11 @@ def _named(sources: Sequence[Path | BinaryIO], cursors: Cursors, report: IngestR
                 continue
             cursor = cursors.get(log.key or 0)
             if not (cursor and cursor.format and cursor.version == log.version):
-                with path.open("rb") as file:
+                with open_log(path) as file:
                     _checked(log.name, file)
             yield log, None
+        except Damaged as error:
+            raise KbError(f"{printable(str(path))} {error}. Nothing was stored.") from None
         except OSError as error:
             raise KbError(
                 f"Cannot read {printable(str(path))}: {error.strerror}. Nothing was stored."

@@ -42,9 +42,27 @@ def sessions(database: Path) -> list[Session]:
         return [Session(database, *row) for row in db.execute(query)]
 
 
+def has_newer_sessions(database: Path) -> bool:
+    """OpenCode 2 writes to tables of its own, and leaves the old ones as they were."""
+    if not database.is_file():
+        return False
+    with _opened(database) as db:
+        return bool(_columns(db, "session_v2") and db.execute("SELECT 1 FROM session_v2").fetchone())
+
+
+def _columns(db: sqlite3.Connection, table: str) -> set[str]:
+    return {name for (name,) in db.execute("SELECT name FROM pragma_table_info(?)", (table,))}
+
+
+def _permission(db: sqlite3.Connection, session: str) -> str | None:
+    if "permission" not in _columns(db, "session"):
+        return None
+    row = db.execute("SELECT CAST(permission AS TEXT) FROM session WHERE id = ?", (session,)).fetchone()
+    return row[0] if row else None
+
+
 def as_export(session: Session) -> bytes:
     """The session in the shape that `opencode export` prints, less the attachments and diffs."""
-    info = json.dumps({"id": session.id, "directory": session.folder})
     in_order = "SELECT id, json_remove(data, '$.summary.diffs') FROM message WHERE session_id = ?"
     parts = """
         SELECT json_remove(data, '$.url', '$.state.attachments', '$.state.metadata.filediff') FROM part
@@ -52,6 +70,9 @@ def as_export(session: Session) -> bytes:
     messages = []
     with _opened(session.database) as db:
         db.execute("BEGIN")
+        info = json.dumps(
+            {"id": session.id, "directory": session.folder, "permission": _permission(db, session.id)}
+        )
         for id, data in db.execute(
             f"{in_order} AND json_valid(data) ORDER BY time_created, id", (session.id,)
         ):

@@ -19,6 +19,7 @@ from kb.runs.placing import Placer, is_reviewers_folder
 from kb.runs.readers import READERS, reader_for
 from kb.runs.readers.base import Found, Reader, Resume, Turn
 from kb.runs.readers.claude import ClaudeReader
+from kb.runs.readers.native import NativeReader
 from kb.runs.readers.shapes import Record
 from kb.runs.records import Parser, Records
 from kb.runs.report import IngestReport
@@ -30,6 +31,7 @@ QUIET_AFTER_ANSWER = 120
 QUIET_MID_TURN = 3600
 
 _SNIFFED_RECORDS = 1000
+_BOOKKEEPING_RECORDS = 10
 _BATCH_RUNS = 200
 _BATCH_BYTES = 16 * 2**20
 
@@ -89,6 +91,8 @@ class Log:
     """None for a stream, which has no cursor."""
     version: tuple[int, ...] = ()
     path: Path | None = None
+    is_expected: bool = False
+    """It lies where a client keeps its logs, so the person must hear of it if it is none."""
 
 
 class Reading:
@@ -128,6 +132,10 @@ class Reading:
                 self._skip(fault)
             self._read(opened, READERS[opened.format](self._log.path, Resume()), 0)
             return
+        # A session that was opened and left holds only a few records of the client's own.
+        if self._log.is_expected and (opened.faults or opened.passed_over > _BOOKKEEPING_RECORDS):
+            cause = opened.records.document_fault or "it is damaged, or in a format that kb does not know"
+            raise Invalid(f"cannot be read: {cause}")
         self._job.report.unknown_files += opened.is_unknown
         if self._log.key is not None:
             self._cursors.put(self._log.key, replace(self._cursor, done=True))
@@ -209,7 +217,8 @@ class Reading:
         placed = [self._placed(reader, found) for found in reader.found]
         reader.found.clear()
         kept = [found for found in placed if not job.placer.is_ignored(found.run.project)]
-        if self._log.path and opened.records.is_one_a_line and not reader.is_document:
+        can_resume = self._log.path and opened.stream.seekable() and opened.records.is_one_a_line
+        if can_resume and not reader.is_document:
             cursor.end, cursor.check, cursor.headers = end, check_of(opened.stream, end), reader.headers
             cursor.resume = Resume(end) if reader.is_between_runs else reader.resume
         else:
@@ -220,7 +229,10 @@ class Reading:
             moved = stored is not None and stored.version != (self._old.version if self._old else ())
             behind = bool(stored and moved and stored.version[::-1] > cursor.version[::-1])
             outcomes = self._store.put(
-                [found.run for found in kept], restore=job.restore, overwrite=not behind
+                [found.run for found in kept],
+                restore=job.restore,
+                overwrite=not behind,
+                only_grows=reader.format != NativeReader.format,
             )
             left_out = len(kept) < len(placed) or any(outcome == "withheld" for _, outcome in outcomes)
             if key is not None and not behind:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from kb.base.clock import now
 from kb.runs.cleaning import clean
+from kb.runs.copies import is_earlier_copy, is_forked_copy
 from kb.runs.ids import key_of, run_id
 from kb.runs.run import Run, ToolCall
 from kb.runs.scrubbing import Fingerprint, Scrubber, fingerprints
@@ -36,9 +37,12 @@ class RunStore:
         return sum(outcome in ("added", "updated") for _, outcome in outcomes)
 
     def put(
-        self, runs: Sequence[Run], *, restore: bool = True, overwrite: bool = True
+        self, runs: Sequence[Run], *, restore: bool = True, overwrite: bool = True, only_grows: bool = False
     ) -> list[tuple[str, Outcome]]:
-        """Store runs that are already clean. Without `restore`, cleared and expired ones stay away."""
+        """Store runs that are already clean. Without `restore`, cleared and expired ones stay away.
+
+        `only_grows` says that they are from a client's log, so that a shorter one is an older copy.
+        """
         with self._state.transaction() as db:
             scrubber = Scrubber(Fingerprint(*row) for row in db.execute("SELECT * FROM purged_texts"))
             horizon = "" if restore else self._state.get(_EXPIRED, "")
@@ -48,7 +52,7 @@ class RunStore:
                 if "" < run.finished_at < horizon or self._is_removed({given.id, run.id}, restore):
                     outcomes.append((run.id, "withheld"))
                 else:
-                    outcomes.append((run.id, self._put(run, overwrite)))
+                    outcomes.append((run.id, self._put(run, overwrite, only_grows)))
             return outcomes
 
     def _without_purged_answer(self, run: Run) -> Run:
@@ -64,13 +68,14 @@ class RunStore:
                 self._db.execute("DELETE FROM runs_removed WHERE key = ?", (key,))
         return False
 
-    def _put(self, run: Run, overwrite: bool) -> Outcome:
+    def _put(self, run: Run, overwrite: bool, only_grows: bool) -> Outcome:
         stored = self.get(run.id)
         if stored is None:
             self._insert(run)
             return "added"
         same = (run.project, _body(run)) == (stored.project, _body(stored))
-        if same or not overwrite or _is_copy(run, stored):
+        is_copy = is_forked_copy(run, stored) or is_earlier_copy(run, stored, only_grows=only_grows)
+        if same or is_copy or not overwrite:
             # Where a run came from gives a reviewer nothing new to read, so its stamp stays.
             if (known := _with_origin(stored, run)) != stored:
                 self._db.execute("UPDATE runs SET body = ? WHERE id = ?", (_row_body(known), run.id))
@@ -269,13 +274,6 @@ def versions_of(runs: Iterable[Run]) -> list[tuple[int, int]]:
 def content_id(run: Run) -> str:
     """An id for a clean run that came without one."""
     return run_id(run.project, run.session, run.finished_at, _body(run))
-
-
-def _is_copy(run: Run, stored: Run) -> bool:
-    """A fork repeats its parent's turns under another session, perhaps cut short."""
-    if run.session == stored.session or not stored.request.startswith(run.request):
-        return False
-    return (len(run.tools), run.status == "completed") <= (len(stored.tools), stored.status == "completed")
 
 
 def _answer_key(session: str, answer: str) -> int:

@@ -14,7 +14,7 @@ def _dotted(least: int) -> str:
 
 
 def _base64(least: int) -> str:
-    return rf"(?:[\w+/=-]|\\++/){{{least},}}+"
+    return rf"(?>(?:[\w+/=-]|\\++/){{{least},}})"
 
 
 def _hex(length: int) -> str:

@@ -107,8 +107,8 @@ class Reader:
 
     format: ClassVar[str]
     agent: ClassVar[str] = ""
-    log_folders: ClassVar[tuple[str, ...]] = ()
-    """The folders in which the client keeps logs, inside its configuration folder."""
+    log_places: ClassVar[tuple[str, ...]] = ()
+    """Where the client keeps logs, as globs inside its configuration folder."""
 
     def __init__(self, path: Path | None, resume: Resume) -> None:
         self.path = path
@@ -126,7 +126,7 @@ class Reader:
         self.has_no_person = False
         """The log is a subagent's, so the rest need not be read."""
         self.turn: Turn | None = None
-        self._client_folder = client_folder_of(path, self.log_folders) if path else ""
+        self._client_folder = client_folder_of(path, self.log_places) if path else ""
         self._wanted = resume.wanted
         self._chain = resume.chain
         self._previous = ""

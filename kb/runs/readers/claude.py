@@ -8,7 +8,13 @@ from typing import Any
 from kb.runs.readers.base import Reader, Resume, Turn
 from kb.runs.readers.calls import tool_call
 from kb.runs.readers.shapes import Record, mapping, mappings, string, text, texts
-from kb.runs.readers.words import command_arguments, own_words, own_words_of, typed_answers
+from kb.runs.readers.words import (
+    command_arguments,
+    is_from_another_sender,
+    own_words,
+    own_words_of,
+    typed_answers,
+)
 
 _BOOKKEEPING = (
     "summary",
@@ -21,7 +27,7 @@ _BOOKKEEPING = (
 _REFUSED = ("The user doesn't want to ", "[Request interrupted by user", "The user rejected")
 _NOT_ALLOWED = ("Claude requested permissions to ", "Permission to use ", "Permission for this ")
 _REASONS = ("the user said:\n", "reason for the rejection:")
-_STARTS_TURN = ("<bash-input>", "<task-notification>", "Implement the following plan:")
+_STARTS_TURN = ("<bash-input>", "Implement the following plan:")
 _NOT_A_PROMPT = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
 _MEMORY = ("<user-memory-input>", "</user-memory-input>")
 _PROVIDERS = {"msg_bdrk_": "bedrock", "msg_vrtx_": "vertex"}
@@ -29,12 +35,14 @@ _PROVIDERS = {"msg_bdrk_": "bedrock", "msg_vrtx_": "vertex"}
 
 class ClaudeReader(Reader):
     format = "claude-code"
-    log_folders = ("projects",)
+    log_places = ("projects/*/*",)
 
     def __init__(self, path: Path | None, resume: Resume) -> None:
         super().__init__(path, resume)
         self._queued: deque[str] = deque(maxlen=50)
         self._questions: dict[str, Any] = {}
+        self._fired = ""
+        """The record that says that a schedule fired. The prompt after it looks typed."""
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -60,6 +68,10 @@ class ClaudeReader(Reader):
             self._user(record, position)
         elif kind == "queue-operation":
             self._queue(record)
+        elif kind == "system" and record.get("subtype") == "scheduled_task_fire":
+            self._fired = string(record.get("uuid"))
+            if not self._is_busy():
+                self._begin(record, position, "").needs_reply = True
         elif (turn := self.turn) is None:
             return
         elif kind == "assistant":
@@ -89,8 +101,9 @@ class ClaudeReader(Reader):
 
     def _prompt(self, record: Record, parts: list[str], position: int) -> None:
         turn, start = self.turn, parts[0].lstrip() if parts else ""
-        typed = _is_typed(record) and "planContent" not in record
-        busy = turn is not None and not (turn.status or turn.spoke_last)
+        scheduled = self._fired and record.get("parentUuid") == self._fired and "origin" not in record
+        typed = _is_typed(record) and "planContent" not in record and not scheduled
+        busy = self._is_busy()
         if start.startswith("[Request interrupted by user") and turn:
             turn.interrupt()
         if start.startswith(("<command-name>", "<command-message>")):
@@ -99,9 +112,14 @@ class ClaudeReader(Reader):
                 self._begin(record, position, own_words(arguments) if typed else "").needs_reply = True
         elif typed and (words := own_words_of(parts)):
             self._begin(record, position, words.removeprefix(_MEMORY[0]).removesuffix(_MEMORY[1]))
-        elif not busy and (start.startswith(_STARTS_TURN) or not parts or not typed):
+        elif not busy and (
+            start.startswith(_STARTS_TURN) or is_from_another_sender(start) or not (parts and typed)
+        ):
             # What the agent does next answers no words of the person's, and is no part of the last turn.
             self._begin(record, position, "").needs_reply = True
+
+    def _is_busy(self) -> bool:
+        return self.turn is not None and not (self.turn.status or self.turn.spoke_last)
 
     def _begin(self, record: Record, position: int, words: str) -> Turn:
         self.close()
@@ -194,7 +212,7 @@ def _is_headless(record: Record) -> bool:
     if mapping(record.get("origin")).get("kind") == "human":
         return False
     if entrypoint := string(record.get("entrypoint")):
-        return entrypoint.startswith(("sdk", "mcp", "claude-code-github-action"))
+        return "sdk" in entrypoint or entrypoint.startswith(("mcp", "claude-code-github-action"))
     # Only the stream that `claude -p` prints spells the key this way.
     return record.get("promptSource") == "sdk" or "session_id" in record
 

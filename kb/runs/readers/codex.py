@@ -6,14 +6,16 @@ from pathlib import Path
 from kb.runs.readers.base import Reader, Resume, Turn
 from kb.runs.readers.codex_calls import CodexCalls
 from kb.runs.readers.shapes import Record, mapping, mappings, sequence, string, text, texts
+from kb.runs.readers.templates import codex_templates, typed_part
 from kb.runs.readers.words import own_words_of
 
 _WRAPPED = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
+_IMPORTED = "external-import-turn"
 
 
 class CodexReader(Reader):
     format = "codex"
-    log_folders = ("sessions", "archived_sessions")
+    log_places = ("sessions/*/*/*/*", "sessions/*", "archived_sessions/*")
 
     def __init__(self, path: Path | None, resume: Resume) -> None:
         super().__init__(path, resume)
@@ -27,6 +29,7 @@ class CodexReader(Reader):
         self._started = self._provider = ""
         self._headless = False
         self._calls = CodexCalls("")
+        self._templates = codex_templates(self._client_folder)
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -52,7 +55,8 @@ class CodexReader(Reader):
             self.remote = string(mapping(meta.get("git")).get("repository_url"))
             self._provider = string(meta.get("model_provider"))
             by_program = string(meta.get("originator")).startswith(("codex_exec", "codex_sdk"))
-            self._headless = by_program or meta.get("source") in ("exec", "mcp")
+            scheduled = meta.get("thread_source") == "automation"
+            self._headless = by_program or scheduled or meta.get("source") in ("exec", "mcp")
             source = mapping(meta.get("source"))
             self.has_no_person = (
                 "subagent" in source or "internal" in source or meta.get("thread_source") == "subagent"
@@ -97,6 +101,10 @@ class CodexReader(Reader):
         turn.headless, turn.provider = self._headless, self._provider
         if not self._has_prompt_event:
             turn.words[:0] = self._model_saw
+        turn.words = list(filter(None, turn.words))
+        if (self._turn_id or "").startswith(_IMPORTED):
+            # Codex's copy of another client's turn, which kb reads from that client's log.
+            turn.words, turn.tools = [], []
 
     def _event(self, event: Record, record: Record, position: int) -> None:
         kind = event.get("type")
@@ -160,6 +168,7 @@ class CodexReader(Reader):
             turn = self._begin(position, None)
         turn.time, turn.status, turn.spoke_last = record.get("timestamp"), None, False
         turn.needs_reply = turn.needs_reply and not words
+        words = typed_part(words, self._templates)
         if is_event:
             self._has_prompt_event = True
             turn.hear(words)

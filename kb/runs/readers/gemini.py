@@ -12,6 +12,7 @@ from kb.base.clock import moment
 from kb.runs.readers.base import Reader, Resume, Turn
 from kb.runs.readers.calls import succeeded, tool_call
 from kb.runs.readers.shapes import Record, as_text, mapping, mappings, parsed, string, text, texts
+from kb.runs.readers.templates import Template, gemini_templates, typed_part
 from kb.runs.readers.words import command_arguments, own_words, own_words_of, typed_answers
 from kb.runs.run import ToolCall
 from kb.runs.tools import is_shell
@@ -24,13 +25,15 @@ _SHELL_TRAILER = re.compile(
 
 class GeminiReader(Reader):
     format = "gemini"
-    log_folders = ("tmp",)
+    log_places = ("tmp/*/chats/*",)
 
     def __init__(self, path: Path | None, resume: Resume) -> None:
         super().__init__(path, resume)
         self._prompt_id = ""
         self._calls: dict[str, ToolCall] = {}
         self._compressed_at: str | None = None
+        self._seen: set[str] = set()
+        self._templates: list[Template] = []
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -45,9 +48,12 @@ class GeminiReader(Reader):
                 self.folder = (
                     (self.path.parent.parent / ".project_root").read_text("utf-8", "replace").strip()
                 )
+        self._templates = gemini_templates(self.folder)
 
     def feed(self, record: Record, position: int) -> None:
-        if not self.recognises(record):
+        if "$set" in record:
+            self._history(mappings(mapping(record["$set"]).get("messages")), position)
+        elif not self.recognises(record):
             self._message(record, position)
         elif "messages" in record:
             self.close()
@@ -59,8 +65,21 @@ class GeminiReader(Reader):
             self.describe(record)
             self.headers = [position]
 
+    def _history(self, messages: list[Record], position: int) -> None:
+        """The whole conversation in one record. Its end may be written nowhere else."""
+        seen = [index for index, message in enumerate(messages) if string(message.get("id")) in self._seen]
+        # The last message that was read may since have got the results of its calls.
+        start = seen[-1] + (0 if messages[seen[-1]].get("toolCalls") else 1) if seen else 0
+        turn = self.turn
+        for index, message in enumerate(messages[start:]):
+            self._message(message, position + index)
+        # Reading cannot resume from a turn that starts in the middle of a line.
+        self.is_document |= self.turn is not turn
+
     def _message(self, message: Record, position: int) -> None:
         kind, turn = message.get("type"), self.turn
+        if id := string(message.get("id")):
+            self._seen.add(id)
         # Compression writes the messages that it keeps a second time, and then removes the originals.
         if self._compressed_at is not None:
             at_once = _seconds_apart(self._compressed_at, moment(message.get("timestamp"))) <= 1
@@ -94,6 +113,9 @@ class GeminiReader(Reader):
         else:
             words = own_words("\n".join(parts).partition(_ATTACHED)[0])
         if words or shown:
+            if (arguments := typed_part(words, self._templates)) != words:
+                # Where a template has no slot, the whole command is added after it.
+                words = command_arguments(arguments)
             time = string(message.get("timestamp"))
             turn = self.begin(position, self.session, id, time) if id else self.begin(position)
             turn.time = time

@@ -6,8 +6,8 @@ from kb.base.clock import moment
 from kb.runs.cleaning import REQUEST, clean_text
 from kb.runs.readers.base import Reader, Turn
 from kb.runs.readers.calls import succeeded, tool_call
-from kb.runs.readers.opencode_commands import templates, typed_part
-from kb.runs.readers.shapes import Record, as_text, mapping, mappings, sequence, string
+from kb.runs.readers.shapes import Record, as_text, mapping, mappings, parsed, sequence, string
+from kb.runs.readers.templates import opencode_templates, typed_part
 from kb.runs.readers.words import own_words_of, typed_answers
 from kb.runs.tools import is_shell
 
@@ -30,7 +30,12 @@ class OpenCodeReader(Reader):
         self.session, self.folder = string(info.get("id")), string(info.get("directory"))
         if info.get("parentID"):
             return
-        self._templates = templates(self.folder)
+        self._templates = opencode_templates(self.folder)
+        # `opencode run` makes its sessions so that the agent cannot ask.
+        self._headless = any(
+            (rule.get("permission"), rule.get("action")) == ("question", "deny")
+            for rule in mappings(parsed(info.get("permission")))
+        )
         for index, message in enumerate(mappings(record.get("messages"))):
             info, parts = mapping(message.get("info")), mappings(message.get("parts"))
             if info.get("role") == "user":
@@ -58,12 +63,13 @@ class OpenCodeReader(Reader):
         # A fork gives its copies new ids, and keeps their times.
         key = (as_text(created), clean_text(own_words_of(typed), REQUEST)) if created else ()
         turn = self.begin(position, *key)
-        turn.time = created
+        turn.time, turn.headless = created, self._headless
         turn.hear(words)
 
     def _assistant(self, turn: Turn, info: Record, parts: list[Record]) -> None:
         time, error = mapping(info.get("time")), mapping(info.get("error"))
         turn.time, turn.status = time.get("completed") or time.get("created"), None
+        turn.provider = string(info.get("providerID")) or turn.provider
         denied = False
         for part in parts:
             if part.get("type") == "text" and not part.get("synthetic"):

@@ -14,7 +14,29 @@ _INJECTED_TAGS = (
     "ide_selection", "ide_diagnostics", "environment_context", "user_instructions", "task-notification",
     "subagent_notification", "turn_aborted", "user_shell_command", "local-command-caveat",
     "local-command-stdout", "local-command-stderr", "bash-input", "bash-stdout", "bash-stderr",
+    "heartbeat", "codex_delegation", "response-annotations", "goal_context",
 )  # fmt: skip
+
+# How whole messages begin that a schedule, a background task or another agent sent.
+_OTHER_SENDERS = (
+    "<task-notification>",
+    "<subagent_notification>",
+    "[SYSTEM NOTIFICATION",
+    "<scheduled-task",
+    "<<autonomous-loop",
+    "<heartbeat>",
+    "Your claude.ai usage limit has reset.",
+    "Another Claude session sent a message:\n",
+    "[Cross-session idle notice]",
+    "<teammate-message",
+    "<agent-message",
+    "<cross-session-message",
+    "<codex_delegation>",
+)
+_AUTOMATION = r"Automation: .*+\s++Automation ID: "
+_NOTICE_TRAILER = (
+    r"(?m)(?<=</task-notification>)\s*+(?:Read the output file to|Full transcript available at).*+"
+)
 
 # How whole messages begin that a client wrote: plans, summaries, notices and the prompts behind /init.
 _CANNED = (
@@ -42,24 +64,40 @@ _CANNED = (
     "I ran the following shell command:\n```",
     "System: Please continue.",
     "<skill>",
-    "<teammate-message",
+    "<codex_internal_context",
+    "<EXTERNAL SESSION IMPORTED>",
+    "Your response above was stopped by a safety classifier",
     "<hook_prompt",
     '{"task_id":',
 )
 _CANNED_WHOLE = ("Tool loaded.", "Warmup", "Continue from where you left off.", "Implement the plan.")
 
-# Editors send the open files first, and the person's words after this line.
+# Editors and the Codex app send open files, selections and attachments first, and the person's words last.
 _EDITOR_MARK = "## My request for Codex:"
+_APP_MARK = "## My request:"
+_APP_OPENING = r"#++ .*:\r?\n|## My request:|<[a-z]++[-_]"
+
+
+def is_from_another_sender(message: str) -> bool:
+    """Whatever follows such a message's own text, such as advice on where to read more, is the client's too."""
+    message = without_blocks(message, "system-reminder").lstrip()
+    return message.startswith(_OTHER_SENDERS) or re.match(_AUTOMATION, message) is not None
 
 
 def own_words(message: str) -> str:
     """What is left of a message once everything that the person did not type is gone."""
+    if is_from_another_sender(message):
+        return ""
     if "<" in message:
+        if "</task-notification>" in message:
+            message = re.sub(_NOTICE_TRAILER, "", message)
         for tag in _INJECTED_TAGS:
             message = without_blocks(message, tag)
-    if message.lstrip().startswith("#") and _EDITOR_MARK in message:
-        message = message.rpartition(_EDITOR_MARK)[2]
     message = message.strip()
+    if message.startswith("#") and _EDITOR_MARK in message:
+        message = message.rpartition(_EDITOR_MARK)[2].strip()
+    elif _APP_MARK in message and re.match(_APP_OPENING, message):
+        message = message.rpartition(_APP_MARK)[2].strip()
     return "" if message.startswith(_CANNED) or message in _CANNED_WHOLE else message
 
 
