@@ -34,6 +34,5 @@ class Proposal:
     links: tuple[str, ...] | None = None
     """None leaves an updated note's links as they are."""
     depends_on: tuple[Dependency, ...] = ()
-    claim: str = ""
     score: float = 0.5
     """From 0 to 1; a review keeps the highest."""

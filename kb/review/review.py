@@ -99,12 +99,6 @@ class Review:
         )
         return sorted(found, key=lambda each: each.decided or each.created, reverse=True)
 
-    def recent_rejections(self, limit: int = 8) -> list[Candidate]:
-        """Newest first. Purged ones have no text, and are left out."""
-        return [candidate for candidate in reversed(self.queue.having(["rejected"])) if candidate.path][
-            :limit
-        ]
-
     def drop(self, reason: str, text: str = "", detail: str = "") -> None:
         """Record a proposal that could not even be built. It is logged with the next outcome."""
         self._early_drops.append(Drop(reason, excerpt(detail), excerpt(text)))

@@ -1,3 +1,0 @@
-from kb.review.quotes import Found, Source, locate_quote, span_of
-
-__all__ = ["Found", "Source", "locate_quote", "span_of"]
