@@ -10,7 +10,8 @@ _REQUESTS = (
     r"(?:always )?remember(?! (?:when|what|how|where|why|if|me|it|this|these|to|not)\b)",
     r"always remember(?= to)|make a note(?= that| to|\s*:)|for (?:future reference|next time)",
     r"from now on|going forwards?|in (?:the )?future(?=,| please| always| never| do| use)",
-    rf"(?:update|(?:add|note|put|save|write)(?: this)? (?:to|in)) {_FILE}(?: to say| saying|(?= that|\s*:))",
+    rf"(?:update|(?:add|note|put|save|write)(?: this| a line| a note| a rule)? (?:to|in)) {_FILE}"
+    r"(?: to say| saying|(?= that|\s*:))",
     r"(?:recuerda|lembre-se(?: de)?|lembre|souviens-toi|retiens)(?: que|(?=\s*:))|merke? dir(?=\s*:)",
     r"a partir de (?:ahora|agora)|de ahora en adelante|de agora em diante|désormais|dorénavant",
     r"à partir de maintenant|ab jetzt|ab sofort|von nun an",

@@ -6,8 +6,8 @@ FILE has one JSON object a line: `text` is the request, `label` is `keep` or `no
 project. `must_mention` (terms that the lesson needs), `previous_assistant` and `after_stop` are optional. A
 request counts as found when a candidate cites it. `--show` prints each miss and each false candidate.
 
-The requests in data/ are invented and model-labelled. The built-in reviewer was tuned on tuning.jsonl and
-never on unseen.jsonl; once it has been, write a new one.
+The requests in data/ are invented and model-labelled. Both files were in view while the built-in reviewer's
+markers were chosen, so write a new one for a figure on unseen requests.
 """
 
 import argparse

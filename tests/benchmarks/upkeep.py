@@ -36,11 +36,11 @@ LESSONS = (
 
 
 def invented_notes(size, chance):
-    """One in fifty is reworded from the one before, and one in a hundred has expired."""
+    """One in fifty repeats the one before, and one in a hundred has expired."""
     text = scope = ""
     for number in range(size):
         if number % 50 == 49:
-            text = f"Important: {text[0].lower()}{text[1:]}"
+            text = f"Remember: {text[0].lower()}{text[1:]}"
         else:
             text = chance.choice(LESSONS).format(*chance.sample(THINGS, 2), chance.randrange(900))
             scope = f"example.com/acme/project-{chance.randrange(PROJECTS)}" if number % 3 else "global"

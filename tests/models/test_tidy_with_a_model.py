@@ -30,7 +30,7 @@ def notes(repo):
 
 
 def answer(**verdicts):
-    return says(verdicts)
+    return says({"same": [], "contradictions": [], **verdicts})
 
 
 def opposites(first, second):

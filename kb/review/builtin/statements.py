@@ -13,13 +13,11 @@ from kb.text.words import COMMON, searchable, words_of
 _START = rf"(?i)\**{POLITE}(?:(?:in|for) (?:this|all|every)(?: my)? (?:project|repo)\w*,? |here,? )?"
 _STANDING = (
     rf"{_START}(?:(?:we |you )?(?:should |must )?(?:always|never(?! ?mind))"
-    r"|we (?:only |do not |don['’]?t )?use) "
+    r"|we (?:only|do not|don['’]?t) use|we use(?= .*\b(?:here|not|instead|in this \w+)\b)) "
 )
 _FOR_GOOD = r"(?i)\b(?:from now on|going forward)\b|[,;] (?:and )?(?:please )?remember (?:that\b|this\W*$)"
 _ABOUT_THE_LAST = rf"(?i){POLITE}remember (?:that|this)(?: for (?:next time|the future))?\W*$"
-_PREFERENCE = (
-    rf"{_START}(?:do not|don['’]?t|avoid|stop \w+ing|i prefer|prefer|use .+ (?:instead of|rather than|not)) "
-)
+_PREFERENCE = rf"{_START}(?:do not|don['’]?t|avoid|stop \w+ing|(?:i |we )?prefer|we use|use .+ (?:instead of|rather than|not)) "
 _REMEDY = r"(?i)(?:use|run) |.*\binstead\b"
 _ONLY_NOW = (
     r"(?i)\b(?:for now|this time|right now|today|yet|(?:in|for) this (?:session|chat|task|pr|branch))\b"
@@ -82,6 +80,8 @@ def _stands_alone(sentence: str) -> bool:
     words = words_of(searchable(without_lead_in(sentence)))
     telling = set(words) - COMMON - {"always", "never", "don", "dont", "again", "remember", "ever", "use"}
     points_back = len(telling) < 2 and not {"it", "that", "this", "them"}.isdisjoint(words)
-    if is_question or points_back or REDACTED in sentence or re.search(_ONLY_NOW, sentence):
+    # Half of a pair of quotation marks shows a sentence out of somebody else's text.
+    is_cited = sum(map(sentence.count, '"“”')) % 2
+    if is_question or is_cited or points_back or REDACTED in sentence or re.search(_ONLY_NOW, sentence):
         return False
     return bool(telling) and len(words) > 1 and len(sentence) <= _LONGEST_SENTENCE

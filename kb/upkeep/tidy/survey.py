@@ -104,7 +104,7 @@ class Survey:
         for note in notes:
             cause = self._withheld[note.path].cause if note.path in self._withheld else None
             # Two wordings of one definition count as a conflict until they are merged.
-            is_sound = cause in (None, "duplicate") or (cause == "conflict" and note.term)
+            is_sound = cause in (None, "duplicate", "overridden") or (cause == "conflict" and note.term)
             if is_sound and text_of(note) and not self._files_beside(note):
                 yield note
 
@@ -317,7 +317,7 @@ class Survey:
 
     def _changed_at(self, note: Indexed) -> int:
         """How many commits main had when the note last changed."""
-        last = git(self._root, "rev-list", "-1", self._repository.main_tip(), "--", f":(literal){note.path}")
+        last = git(self._root, "rev-list", "-1", self._repository.main_tip(), "--", note.path)
         return int(git(self._root, "rev-list", "--count", last))
 
     def _was_refused(self, note: Indexed, action: str) -> bool:
