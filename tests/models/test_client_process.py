@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from kb.review.models import codex
+from kb.review.models import client_settings
 from tests.helpers import write
 
 each_client = pytest.mark.parametrize(("model", "program"), [("claude-code", "claude"), ("codex", "codex")])
@@ -13,7 +13,7 @@ each_client = pytest.mark.parametrize(("model", "program"), [("claude-code", "cl
 
 @pytest.fixture
 def install(home, monkeypatch):
-    monkeypatch.setattr(codex, "SYSTEM_CONFIG", home / "system.toml")
+    monkeypatch.setattr(client_settings, "CODEX_SYSTEM_CONFIG", home / "system.toml")
     monkeypatch.setenv("PATH", f"{home / 'bin'}{os.pathsep}{os.environ['PATH']}")
     return lambda program, script: write(home / "bin" / program, f"#!/bin/sh\n{script}\n").chmod(0o755)
 
@@ -49,10 +49,10 @@ def test_the_timeout_ends_the_clients_children_too(base, install, home):
 @pytest.mark.parametrize(
     ("path", "config"),
     [
-        (".codex/config.toml", 'model_provider = "ollama"'),
+        (".codex/config.toml", 'model_provider = "undefined"'),
         (".codex/config.toml", 'profile = "local"\nprofiles.local.model_provider = "ollama"'),
         (".codex/config.toml", "model_provider = ["),
-        ("system.toml", 'model_provider = "ollama"'),
+        ("system.toml", 'model_provider = "undefined"'),
     ],
 )
 def test_codex_is_not_started_when_kb_cannot_tell_where_it_would_send(base, install, home, path, config):

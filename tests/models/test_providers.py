@@ -187,3 +187,17 @@ def test_a_review_works_inside_a_running_event_loop(base, server):
 
     server.script(proposes(lesson()))
     assert len(asyncio.run(application()).candidates) == 1
+
+
+@pytest.mark.parametrize(
+    ("model", "sent"),
+    [
+        ("ollama:qwen3", '"reasoning_effort": "none"'),
+        ("ollama:gpt-oss:20b", '"reasoning_effort": "low"'),
+        ("google:gemini-2.5-pro", 'udget": 128'),
+        ("google:gemini-flash-latest", 'evel": "LOW"'),
+    ],
+)
+def test_reasoning_leaves_the_answer_its_room(base, server, model, sent):
+    base.review(model=model, cost_limit=1)
+    assert sent in json.dumps(server.requests[0].body)

@@ -5,7 +5,7 @@ import tempfile
 
 import pytest
 
-from kb.review.models import codex
+from kb.review.models import client_settings
 from tests.helpers import write
 from tests.models.knowledge import CORRECTION, LESSON, Knowledge, lesson
 from tests.models.server import Answer, ScriptedServer, calls, proposes, says
@@ -26,7 +26,7 @@ def server(home, monkeypatch, tmp_path):
         for name, value in clients.environment(home, scripted).items():
             monkeypatch.setenv(name, value)
         write(home / ".codex/config.toml", clients.codex_config(scripted))
-        monkeypatch.setattr(codex, "SYSTEM_CONFIG", home / "system.toml")
+        monkeypatch.setattr(client_settings, "CODEX_SYSTEM_CONFIG", home / "system.toml")
         monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
         yield scripted
     assert not scripted.refused_hosts
@@ -150,16 +150,35 @@ def test_claude_codes_settings_cannot_lift_the_bounds(base, server, home):
     assert [request.body["max_tokens"] for request in server.requests] == [2500]
 
 
-def test_claude_codes_reported_cost_counts_against_the_limit(base, server):
-    base.add_runs(39)
-    cost = base.review(model="claude-code").cost_usd
-    result = base.review(model="claude-code", everything=True, cost_limit=cost * 2.5)
-    assert cost > 0
-    assert (result.status, result.requests, result.cost_usd) == (
-        "cost_limit_exceeded",
-        2,
-        pytest.approx(cost * 2),
-    )
+def test_claude_codes_reported_cost_counts_and_an_alias_is_priced_beforehand(base, server):
+    refused = base.review(model="claude-code:opus", cost_limit=0.001)
+    assert (refused.status, server.requests) == ("cost_limit_exceeded", [])
+    worst = base.preview(model="claude-code").first_cost_usd
+    assert 0 < base.review(model="claude-code").cost_usd < worst
+
+
+@pytest.mark.parametrize(("model", "small"), [("claude-code", "claude-haiku"), ("codex", "gpt-6-luna")])
+def test_the_small_model_answers_whatever_the_person_works_with(base, server, home, model, small):
+    own = {"model": "opus", "language": "Japanese", "outputStyle": "Explanatory"}
+    write(home / ".claude/settings.json", json.dumps(own))
+    write(home / ".codex/config.toml", 'model = "gpt-6.3-astra"\n' + clients.codex_config(server))
+    assert base.review(model=model).status == "completed"
+    (request,) = server.requests
+    assert request.body["model"].startswith(small)
+    assert "Japanese" not in request.text
+    assert "Explanatory" not in request.text
+
+
+def test_codex_bills_the_project_that_it_would_bill_by_itself(base, server, home, monkeypatch):
+    monkeypatch.setenv("OPENAI_PROJECT", "harbor")
+    write(home / ".codex/config.toml", f'openai_base_url = "{server.url}/v1"\n')
+    write(home / ".codex/auth.json", json.dumps({"OPENAI_API_KEY": "made-up-login"}))
+    with ScriptedServer() as other:
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{other.url}/v1")
+        assert base.review(model="codex").cost_usd > 0
+    headers = server.requests[0].headers
+    assert (headers["openai-project"], headers["version"]) == ("harbor", clients.PACKAGES["codex"][1])
+    assert other.requests == []
 
 
 def test_claude_code_uses_a_subscriptions_login(base, server, monkeypatch):

@@ -129,8 +129,8 @@ class Choice:
             title = CLIENTS[self.provider].title
             if (present.gateway, present.provider) != (self.route.gateway, self.route.provider):
                 raise self._changed(f"{title}'s settings name another address than when {self} was chosen")
-            if present.login != self.route.login:
-                raise self._changed(f"{title} has another kind of login than when {self} was chosen")
+            if (present.login, present.keys) != (self.route.login, self.route.keys):
+                raise self._changed(f"{title} has another login than when {self} was chosen")
         return environment
 
     def _changed(self, cause: str) -> Stopped:
@@ -158,7 +158,7 @@ class Choice:
         raise Stopped(
             "not_configured",
             f"{self} needs a key, and {' or '.join(names)} is not set. "
-            f"Set it in the environment that kb runs in.{hint}",
+            f"Set it, then choose the model again.{hint}",
         )
 
 

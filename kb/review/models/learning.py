@@ -40,7 +40,8 @@ def shape_lesson(review: Review, settings: Settings, run: Run) -> Proposal | Non
 
 
 def _shaped(review: Review, budget: Budget, run: Run) -> Proposal:
-    model = Readers(review.state, budget.settings).for_typed(run)
+    # An agent's lesson comes through the MCP server, whose environment may be a project's.
+    model = Readers(review.state, budget.settings, automatic=run.speaker == "agent").for_typed(run)
     if model is None:
         raise Stopped("skipped", "No model may read this lesson.")
     budget.require_limit(model)

@@ -34,7 +34,7 @@ def routes_chosen(routes: dict[str, Route], role: Role, named: str | None) -> di
         # What cannot be used yet is recorded by the first review that can use it.
         with suppress(Stopped):
             route = present_route(provider)
-            if provider in SERVICES:
+            if provider in SERVICES and SERVICES[provider].address_variable not in route.variables:
                 Choice(provider, "", route).key()
             kept[f"{role}:{provider}"] = route
     return kept
