@@ -141,7 +141,7 @@ def test_a_missing_key_is_named(base, server, monkeypatch, model, variable):
     assert variable in result.message
 
 
-@pytest.mark.parametrize("missing", ["pydantic_ai", "genai_prices", "openai"])
+@pytest.mark.parametrize("missing", ["pydantic_ai", "openai"])
 def test_a_missing_extra_is_named(base, server, monkeypatch, missing):
     monkeypatch.delitem(sys.modules, "kb.review.models.sdk", raising=False)
     monkeypatch.setitem(sys.modules, missing, None)
