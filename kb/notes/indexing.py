@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import TypeVar
 from zlib import crc32
 
+from kb.base.databases import is_unwritable
 from kb.base.layout import Home, checkout_at
-from kb.recall.database import discard_index, empty_database, index_file, open_database
+from kb.recall.database import copy_in_memory, discard_index, empty_database, index_file, open_database
 from kb.recall.freshness import MAIN, head_of, mark_refreshed
 from kb.recall.index import Index
 from kb.recall.scan import scan, signature
@@ -22,14 +23,7 @@ _PATIENT, _HURRIED = 120, 0.02
 """Seconds to wait for another process. A reader meets one only while that closes the database."""
 _HURRIED_READING = 2
 """Seconds for which a caller that cannot wait reads changed files."""
-_NOT_DAMAGE = (
-    "SQLITE_BUSY",
-    "SQLITE_LOCKED",
-    "SQLITE_FULL",
-    "SQLITE_IOERR",
-    "SQLITE_READONLY",
-    "SQLITE_CANTOPEN",
-)
+_IN_USE = ("SQLITE_BUSY", "SQLITE_LOCKED")
 
 
 def consult(home: Home, question: Callable[[list[Index]], T], refreshed: bool = True, wait: bool = True) -> T:
@@ -37,7 +31,7 @@ def consult(home: Home, question: Callable[[list[Index]], T], refreshed: bool = 
 
     `refreshed` looks at every file first, and rebuilds a damaged index. Without it nothing is built or waited
     for, and an index that cannot be read is empty. Without `wait`, a refresh that another process is making,
-    or that takes long, is left unfinished.
+    or that takes long, is left unfinished. On a full or read-only disk the files are indexed in memory.
     """
     homes: dict[Home, list[str] | None] = {home: None}
     for project, folder in attached_teams(home.state_dir).items():
@@ -63,16 +57,30 @@ def consult(home: Home, question: Callable[[list[Index]], T], refreshed: bool = 
     def on_disk(each: Home) -> sqlite3.Connection:
         return open_database(each, _PATIENT if wait else _HURRIED, create=refreshed)
 
-    try:
-        return ask(on_disk, refreshed)
-    except sqlite3.DatabaseError as error:
-        if not _is(error, _NOT_DAMAGE):
+    def from_disk() -> T:
+        try:
+            return ask(on_disk, refreshed)
+        except sqlite3.DatabaseError as error:
+            if is_unwritable(error) or (wait and _is(error, _IN_USE)):
+                raise
+            if _is(error, _IN_USE):
+                return ask(lambda _: empty_database(), False)
             for damaged in homes:
                 discard_index(damaged)
             return ask(on_disk, refreshed)
-        if wait:
+
+    def from_memory() -> T:
+        try:
+            return ask(copy_in_memory, True)
+        except sqlite3.DatabaseError:  # The disk filled up while the index was being saved.
+            return ask(lambda _: empty_database(), True)
+
+    try:
+        return from_disk()
+    except (sqlite3.DatabaseError, OSError) as error:
+        if not is_unwritable(error):
             raise
-        return ask(lambda _: empty_database(), False)
+        return from_memory()
 
 
 def refresh(index: Index, deadline: float | None = None) -> None:

@@ -1,9 +1,10 @@
 """The index's file: a cache of the work tree's notes that can be deleted at any time."""
 
 import sqlite3
+from contextlib import closing, suppress
 from pathlib import Path
 
-from kb.base.databases import create_database
+from kb.base.databases import as_last_saved, create_database
 from kb.base.layout import Home
 
 PART_BITS = 12
@@ -76,6 +77,21 @@ def empty_database() -> sqlite3.Connection:
     db = sqlite3.connect(":memory:", isolation_level=None)
     db.executescript(_SCHEMA)
     return db
+
+
+def copy_in_memory(home: Home) -> sqlite3.Connection:
+    """For a disk that takes no write. It is as far behind the files as the saved index, or empty."""
+    if not index_file(home).exists():
+        return empty_database()
+    with (
+        suppress(sqlite3.DatabaseError),
+        closing(sqlite3.connect(as_last_saved(index_file(home)), uri=True)) as saved,
+    ):
+        if saved.execute("PRAGMA user_version").fetchone()[0] == _VERSION:
+            db = sqlite3.connect(":memory:", isolation_level=None)
+            saved.backup(db)
+            return db
+    return empty_database()
 
 
 def discard_index(home: Home) -> None:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from kb.base.databases import create_database
+from kb.base.databases import as_last_saved, create_database, is_unwritable
 from kb.base.errors import KbError, UnknownFormat
 
 VERSION = 1
@@ -42,8 +42,7 @@ class State:
         self.db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
 
     def _create(self) -> None:
-        tables = "\n".join(sql.read_text("utf-8") for sql in sorted(Path(__file__).parent.glob("schema/*")))
-        create_database(self.path, f"BEGIN; {tables}\nPRAGMA user_version = {VERSION}; COMMIT;")
+        create_database(self.path, f"BEGIN; {_tables()}\nPRAGMA user_version = {VERSION}; COMMIT;")
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -69,3 +68,30 @@ class State:
 
     def close(self) -> None:
         self.db.close()
+
+
+class _Snapshot(State):
+    """The state as it was last saved, or an empty one. Every write to it fails."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / STATE_FILE
+        is_saved = self.path.exists()
+        address = as_last_saved(self.path) if is_saved else ":memory:"
+        self.db = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False)
+        self.db.row_factory = sqlite3.Row
+        if not is_saved:
+            self.db.executescript(f"{_tables()}\nPRAGMA query_only = ON")
+
+
+def state_for_naming(folder: Path, wait: float = 60) -> State:
+    """Enough to name a project, also on a full or read-only disk, so that agents still get their notes."""
+    try:
+        return State(folder, wait)
+    except (sqlite3.OperationalError, OSError) as error:
+        if not is_unwritable(error):
+            raise
+        return _Snapshot(folder)
+
+
+def _tables() -> str:
+    return "\n".join(sql.read_text("utf-8") for sql in sorted(Path(__file__).parent.glob("schema/*")))
