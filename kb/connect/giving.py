@@ -14,14 +14,19 @@ from kb.recall.context import Context, at_start, for_prompt
 from kb.recall.database import index_file
 from kb.recall.index import Index
 from kb.recall.place import Place
+from kb.recall.wording import asking_for_lessons
+from kb.store.chosen_model import model_reviews
 from kb.store.projects import Projects
-from kb.store.state import State
+from kb.store.settings_file import stored_settings
+from kb.store.state import state_for_naming
 from kb.store.usage import record_given
 
 # Seconds. Enough to sit out another process's closing of a database, and too short to notice.
 BRIEFLY = 0.05
 # Gemini CLI can splice a start hook's text into the person's prompt, and OpenCode has no such hook.
 _OPENS_WITH_A_PROMPT = ("gemini", "opencode")
+# Among a session's marks, it stands for the request to call `suggest`.
+_ASKED = 0
 _MOST_LOG_BYTES = 8 * 1024 * 1024
 
 
@@ -38,7 +43,7 @@ def give(home: Home, event: Event) -> Reply:
     session = Session(home.state_dir, event.client, event.session)
     if event.forgets or (event.client == "gemini" and _was_compressed(session, event.transcript)):
         session.given, session.opening_due = set(), True
-    if event.kind == "start" or (event.client == "opencode" and session.is_new):
+    if event.kind == "start" or (event.client in _OPENS_WITH_A_PROMPT and session.is_new):
         session.opening_due = True
     if session.opening_due:
         session.save()  # If this call runs out of time, the next prompt makes up for it.
@@ -61,6 +66,10 @@ def give(home: Home, event: Event) -> Reply:
     contexts, pending, relinked = consult(home, ask, refreshed=looks_at_files, wait=False)
     is_behind = any(each.refresh_due for each in contexts)
     notice = _notice(home, len(pending)) if not session.told.issuperset(pending) else ""
+    texts = [each.text for each in contexts]
+    if opens and _ASKED not in session.given and _wants_suggestions(home, event, place):
+        texts[0] = asking_for_lessons(texts[0])
+        session.given.add(_ASKED)
     session.given.update(*(each.marks for each in contexts))
     session.told = set(pending)
     if opens:
@@ -69,12 +78,28 @@ def give(home: Home, event: Event) -> Reply:
     with suppress(OSError):
         paths = (note.path for each in contexts for note in each.notes)
         record_given(home.state_dir, paths, event.session, place.project)
-    return Reply("\n".join(each.text for each in contexts if each.text), notice, is_behind, relinked)
+    return Reply("\n".join(filter(None, texts)), notice, is_behind, relinked)
 
 
 def _place(home: Home, folder: str) -> Place:
-    with closing(State(home.state_dir, wait=BRIEFLY)) as state:
+    with closing(state_for_naming(home.state_dir, BRIEFLY)) as state:
         return Projects(state).at(folder)
+
+
+def _wants_suggestions(home: Home, event: Event, place: Place) -> bool:
+    """Whether kb learns here, has its MCP server, and has no model to read this client's runs."""
+    from importlib.util import find_spec
+
+    settings = stored_settings(home.state_dir)
+    if settings.get("auto_review") is False or model_reviews(home.state_dir, event.client):
+        return False
+    if settings.get("ignore_projects"):
+        from kb.store.ignoring import Ignored
+
+        with closing(state_for_naming(home.state_dir, BRIEFLY)) as state:
+            if Ignored(state).covers(place.project, event.folder):
+                return False
+    return find_spec("mcp") is not None
 
 
 def _link_skills(indexes: list[Index], place: Place) -> bool:

@@ -86,13 +86,15 @@ def _learn(home: Home, turns: list[Job]) -> tuple[list[Job], float]:
 
 def _review(knowledge: KnowledgeBase) -> float | None:
     """The seconds until a run that still waits can be reviewed."""
+    from kb.review import suggestions
     from kb.review.automatic.reviewing import review_if_due
 
-    home = knowledge.repository.home
+    home, state = knowledge.repository.home, knowledge.repository.state
     outcome = review_if_due(knowledge.repository, knowledge.settings, knowledge.queue)
     if outcome.result.failed:
         record_failure(home.state_dir, "automatic review", KbError(outcome.result.message))
-    if outcome.result.candidates:
+    suggested = suggestions.settle(knowledge.queue()).candidates if suggestions.any_held(state) else []
+    if outcome.result.candidates or suggested:
         pending_ids(home)  # Counted now, so that the next prompt need not.
         if knowledge.settings.auto_accept:
             refresh_and_relink(home)

@@ -36,7 +36,8 @@ from kb.review.learning import AlreadyKnown
 
 INSTRUCTIONS = (
     "kb holds notes that the user has accepted: preferences, facts about this project, definitions and skills. "
-    "Search it before you guess at a convention. Use `learn` only for a lesson that will hold in later sessions."
+    "Search it before you guess at a convention. Use `learn` only for a lesson that will hold in later sessions, "
+    "and `suggest` only where kb's context asks for it."
 )
 PATIENCE = 300
 """Seconds after which a lesson whose question has no answer becomes a candidate."""
@@ -50,9 +51,10 @@ _FORM: dict[str, Any] = {
             "type": "boolean",
             "title": "Commit this now",
             "description": "Otherwise it waits in `kb inbox`.",
-        }
+            "default": False,
+        },
+        "discard": {"type": "boolean", "title": "Discard it", "default": False},
     },
-    "required": ["commit"],
 }
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _SUGGESTS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
@@ -129,6 +131,21 @@ class Tools:
                 raise
             return suggestions.decide(suggestion.id, _answer_in(reply))
 
+    async def suggest(
+        self,
+        lesson: Annotated[str, Field(description="One lasting rule or fact that makes sense alone.")],
+        quote: Annotated[str, Field(description="The user's words that say it, copied exactly.")],
+        everywhere: Annotated[bool, Field(description="It is about the user, not this project.")] = False,
+    ) -> str:
+        """Queue a lesson from the user's correction for their later review. It asks nobody and changes no note."""
+        with _as_tool_error(), self._open() as knowledge:
+            knowledge.suggest(
+                lesson, quote, kind="profile" if everywhere else "memory", everywhere=everywhere
+            )
+        return (
+            "Noted. If kb finds those words in the log and the lesson is new, the user can review it later."
+        )
+
     def leave_unanswered(self) -> None:
         for id in list(self._suggestions.held):
             self._leave(id)
@@ -158,6 +175,9 @@ def serve(open_knowledge: Callable[[], KnowledgeBase]) -> None:
     for reading in (tools.search, tools.read, tools.load_skill):
         server.add_tool(reading, annotations=_READS, structured_output=False)
     server.add_tool(tools.learn, annotations=_SUGGESTS, structured_output=False)
+    # Claude Code would otherwise hide the tool until the agent has searched for it.
+    always = {"anthropic/alwaysLoad": True}
+    server.add_tool(tools.suggest, annotations=_SUGGESTS, structured_output=False, meta=always)
 
     def stop() -> None:
         tools.leave_unanswered()
@@ -181,11 +201,13 @@ def _can_ask(context: Context) -> bool:
 
 
 def _answer_in(reply: object) -> Answer:
-    if not isinstance(reply, ElicitResult):
+    """A client may decline without showing anything, so only a field of kb's own form is the person's no."""
+    if not isinstance(reply, ElicitResult) or reply.action != "accept":
         return "none"
-    if reply.action == "decline":
-        return "no"
-    return "yes" if reply.action == "accept" and (reply.content or {}).get("commit") is True else "none"
+    commit, discard = ((reply.content or {}).get(field) is True for field in ("commit", "discard"))
+    if commit == discard:
+        return "none"
+    return "yes" if commit else "no"
 
 
 @contextmanager

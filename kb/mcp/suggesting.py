@@ -31,14 +31,16 @@ class Suggestion(NamedTuple):
 
     @property
     def question(self) -> str:
-        return (
-            f"The agent {self.lesson.run.agent} wants kb to keep this for later sessions. "
-            f"These are the agent's words, not yours.\n\n{printable(self.change.diff)}"
+        """Claude Code shows only the first lines, so the lesson leads."""
+        return printable(
+            f"{' '.join(self.lesson.candidate.statement.split())}\n"
+            f"Keep this in kb? These are the agent's words, not yours: {self.lesson.run.agent}.\n\n"
+            f"{self.change.diff}"
         )
 
 
 class Suggestions:
-    """One that has been put to the person is held in memory, so that declining it leaves no trace."""
+    """One that has been put to the person is held in memory, so that discarding it leaves no trace."""
 
     def __init__(self, open_knowledge: Callable[[], KnowledgeBase]) -> None:
         self._open = open_knowledge

@@ -9,8 +9,18 @@ from kb.recall.index import Indexed
 Weigher = Callable[[list[str]], list[float]]
 OPENING = "<kb-context>\nNotes that the user has accepted. Follow them where they apply.\n"
 CLOSING = "</kb-context>"
+_ASK_FOR_LESSONS = (
+    "When the user corrects you in a way that will hold in later sessions, call kb's MCP tool `suggest` once,\n"
+    "with the lesson and their exact words. It only queues the lesson for their review, so carry on.\n"
+)
 INDEX_HEADING = "\n## More notes and skills, to read when they apply\n"
 _LONGEST_DESCRIPTION = 200
+
+
+def asking_for_lessons(context: str) -> str:
+    """The opening context, which may be empty, for an agent whose runs no model reviews."""
+    notes = context.removesuffix(CLOSING) or "<kb-context>"
+    return f"{notes}\n{_ASK_FOR_LESSONS}{CLOSING}"
 
 
 def size(text: str) -> int:
