@@ -1,20 +1,26 @@
 // Made by `kb connect opencode`, and removed by `kb disconnect opencode`.
 // OpenCode has no command hooks, so this passes its events to `kb hook opencode`.
+// Connecting again writes this file anew, so keep your own code in another.
 import { spawn } from "node:child_process"
 
 const [program, ...options] = @COMMAND@
 const PATIENCE_MS = 10_000
 
-// Gives kb's reply, or {} whatever goes wrong.
+const CANNOT_START = "kb could not start, so this session has no notes. If kb has moved, run `kb connect` again."
+const told = new Set()
+
+// Gives kb's reply, or {} whatever goes wrong. kb's own hook always ends with status 0.
 function ask(payload) {
   return new Promise((resolve) => {
     // Detached, because `opencode run` exits without waiting for the end of a turn to be reported.
     const child = spawn(program, options, { stdio: ["pipe", "pipe", "ignore"], detached: true })
     const timer = setTimeout(() => child.kill(), PATIENCE_MS)
     const chunks = []
-    const finish = () => {
+    const finish = (failure) => {
       clearTimeout(timer)
-      resolve(Buffer.concat(chunks).toString())
+      const isNews = failure && payload.hook_event_name === "chat.message" && !told.has(payload.session_id)
+      if (isNews) told.add(payload.session_id)
+      resolve(isNews ? JSON.stringify({ systemMessage: CANNOT_START }) : Buffer.concat(chunks).toString())
     }
     child.on("error", finish).on("close", finish)
     child.stdout.on("data", (chunk) => chunks.push(chunk))

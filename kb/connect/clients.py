@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kb.base.files import read_whole
+from kb.base.hook_events import EVENTS
 from kb.base.layout import shipped
-from kb.connect.edits import Edit, Hooks, JsonEdit, OwnFile, Server, TomlServer
+from kb.connect.edits import Edit, Hooks, JsonEdit, OwnFile, Permission, Server
 from kb.connect.hook import DEADLINE
+from kb.connect.launch_lines import QUIETLY, WITH_A_NOTICE
 from kb.connect.links import CLAUDE_FOLDER, SHARED_FOLDER
-from kb.connect.payloads import EVENTS
+from kb.connect.toml_server import TomlServer
 from kb.store.launcher import python_command
 
 _PATIENCE = 2 * DEADLINE
@@ -29,6 +31,8 @@ class Client:
     hooks: Edit
     server: Edit
     advice: str = "It takes effect in new sessions."
+    permission: Edit | None = None
+    """Where the server's own entry cannot spare the person a question about `suggest`."""
 
     def is_installed(self) -> bool:
         return self.folder.is_dir() or shutil.which(self.name) is not None
@@ -52,10 +56,12 @@ def _folder(variable: str, default: str) -> Path:
 
 
 def _hooks(client: str, root: Path, timeout: Callable[[str], int], **more: str) -> Hooks:
-    # Should kb be uninstalled, the agent still goes on.
-    command = f"{shlex.join(hook_command(client, root))} || true"
-    handler = {"type": "command", **more, "command": command}
-    return Hooks(client, {event: handler | {"timeout": timeout(event)} for event in EVENTS[client]})
+    def handler(event: str) -> dict[str, object]:
+        otherwise = WITH_A_NOTICE if EVENTS[client][event] == "start" else QUIETLY
+        command = shlex.join(hook_command(client, root)) + otherwise
+        return {"type": "command", **more, "command": command, "timeout": timeout(event)}
+
+    return Hooks(client, {event: handler(event) for event in EVENTS[client]})
 
 
 def _claude(root: Path) -> Client:
@@ -68,6 +74,7 @@ def _claude(root: Path) -> Client:
         skills=folder / Path(CLAUDE_FOLDER).name,
         hooks=JsonEdit(folder / "settings.json", _hooks("claude", root, lambda _: _PATIENCE)),
         server=JsonEdit(_folder("CLAUDE_CONFIG_DIR", "~") / ".claude.json", server),
+        permission=JsonEdit(folder / "settings.json", Permission("mcp__kb__suggest")),
     )
 
 
@@ -81,20 +88,21 @@ def _codex(root: Path) -> Client:
         skills=Path.home() / SHARED_FOLDER,
         hooks=JsonEdit(folder / "hooks.json", hooks),
         server=TomlServer(folder / "config.toml", _server_command(root)),
-        advice="Codex skips hooks until you approve them: start `codex` once, and trust kb's when it asks.",
     )
 
 
 def _gemini(root: Path) -> Client:
     home, (program, *arguments) = _folder("GEMINI_CLI_HOME", "~"), _server_command(root)
     file = home / ".gemini/settings.json"
+    # Trusted, so that `suggest` asks nobody. No tool of kb's can change a note without the person.
+    server = Server("mcpServers", {"command": program, "args": arguments, "trust": True})
     return Client(
         "gemini",
         "Gemini CLI",
         file.parent,
         skills=home / SHARED_FOLDER,
         hooks=JsonEdit(file, _hooks("gemini", root, lambda _: _PATIENCE * 1000, name="kb"), comments=True),
-        server=JsonEdit(file, Server("mcpServers", {"command": program, "args": arguments}), comments=True),
+        server=JsonEdit(file, server, comments=True),
         advice="It takes effect in new sessions, in folders that you have told Gemini CLI to trust.",
     )
 

@@ -6,9 +6,10 @@ import subprocess
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from kb.base.clock import now
 from kb.base.errors import Invalid, KbError
@@ -31,6 +32,8 @@ class Plan:
     """One line for each. With none, `apply` only brings kb's own record up to date."""
     apply: Callable[[], None]
     advice: str = ""
+    name: str = ""
+    """The connection that it makes."""
 
 
 def has_mcp() -> bool:
@@ -48,7 +51,9 @@ def require_startable() -> None:
 
 
 def connect_client(repository: Repository, client: Client) -> Plan:
-    edits = [client.hooks, *[client.server] * has_mcp()]
+    edits = [client.hooks, client.server] if has_mcp() else [client.hooks]
+    if has_mcp() and client.permission and _would_be_kbs(client.server):
+        edits.append(client.permission)
     known = connections(repository.home.state_dir).get(client.name)
     before: dict[str, Before] = dict(known.before) if known else {}
     changes = [f"{edit.file}: add {edit.summary}" for edit in _edit(edits, deepcopy(before), adding=True)]
@@ -66,14 +71,14 @@ def connect_client(repository: Repository, client: Client) -> Plan:
             new._replace(hook_file=str(client.hooks.file), skills=str(client.skills), before=before),
         )
 
-    return Plan(client.title, changes, apply, client.advice)
+    return Plan(client.title, changes, apply, client.advice, client.name)
 
 
 def disconnect_client(repository: Repository | None, client: Client, root: Path) -> Plan:
     """Without a repository, because it has been deleted, this still cleans the client's files."""
-    edits = [client.server, client.hooks]
     known = connections(repository.home.state_dir).get(client.name) if repository else None
     before: dict[str, Before] = dict(known.before) if known else {}
+    edits = _wherever_connected(client, before)
     changes = [f"{edit.file}: remove {edit.summary}" for edit in _edit(edits, before, adding=False)]
     if known:
         changes.append(f"{known.skills}, and in projects: remove the skill links that no other client uses")
@@ -85,7 +90,28 @@ def disconnect_client(repository: Repository | None, client: Client, root: Path)
         else:
             remove_links(client.skills, root)
 
-    return Plan(client.title, changes, apply)
+    gone = known and not Path(known.hook_file).parent.is_dir() and Path(known.hook_file)
+    advice = f"{gone} could not be reached. If it has moved, kb's hooks are still in it." if gone else ""
+    return Plan(client.title, changes, apply, advice)
+
+
+def _wherever_connected(client: Client, files: Iterable[str]) -> list[Edit]:
+    """The client's edits, also for the `files` of a folder that a variable named when it was connected."""
+    usual: list[Any] = [edit for edit in (client.permission, client.server, client.hooks) if edit]
+    return usual + [
+        replace(edit, file=file)
+        for file in map(Path, files)
+        for edit in usual
+        if file != edit.file and file.stem == edit.file.stem
+    ]
+
+
+def _would_be_kbs(server: Edit) -> bool:
+    """False where the person has a server of that name, whose tools kb must not vouch for."""
+    with suppress(Unusable):
+        connected = server.added(_read(server.file), {})
+        return server.removed(connected, {}) != connected
+    return False
 
 
 def project_checkout(folder: Path) -> Path | None:
@@ -130,7 +156,12 @@ def disconnect_git(repository: Repository | None, checkout: Path) -> Plan:
             name = _connection(repository, GIT)._replace(checkout=str(checkout)).name
             _forget(repository, name, repository.projects.at(checkout).project)
 
-    return Plan(f"Git in {checkout}", [f"{file}: remove the call of kb" for file in files], apply)
+    advice = (
+        f"{checkout} could not be reached. If it has moved, its hooks still call kb: "
+        "run `kb disconnect git` there."
+    )
+    changes = [f"{file}: remove the call of kb" for file in files]
+    return Plan(f"Git in {checkout}", changes, apply, "" if is_there else advice)
 
 
 def _connection(repository: Repository, client: str) -> Connection:

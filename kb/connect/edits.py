@@ -2,13 +2,13 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, TypedDict
 
-from kb.connect.json_text import JsonText, Keys
+from kb.base.json_text import JsonText, Keys
+from kb.connect.launch_lines import renewed_line, renewed_words
 
 SERVER = "kb"
 
@@ -89,8 +89,10 @@ class Hooks:
             # In place, or last: Codex ties its approval of each hook to the hook's position.
             if not (found := self._own(document, event)):
                 document.put(["hooks", event, len(document.get(["hooks", event]))], {"hooks": [handler]})
-            elif document.get([*found[0], "command"]) != handler["command"]:
-                document.put([*found[0], "command"], handler["command"])
+            for keys in found:
+                old = document.get([*keys, "command"])
+                if (new := renewed_line(str(old), handler["command"])) != old:
+                    document.put([*keys, "command"], new)
 
     def remove(self, document: JsonText) -> None:
         for event in self.handlers:
@@ -124,19 +126,54 @@ class Server:
         _require(document, [self.key], dict)
         if (found := document.get([self.key, SERVER])) is None:
             document.put([self.key, SERVER], self.entry)
-        elif _is_own_server(found):
-            for key in {"command", "args"} & self.entry.keys():
-                if found.get(key) != self.entry[key]:
-                    document.put([self.key, SERVER, key], self.entry[key])
+        elif is_own_server(found):
+            for key, value in renewed_server(found, self.entry).items():
+                document.put([self.key, SERVER, key], value)
 
     def remove(self, document: JsonText) -> None:
-        if _is_own_server(document.get([self.key, SERVER])):
+        if is_own_server(document.get([self.key, SERVER])):
             document.remove([self.key, SERVER])
 
 
-def _is_own_server(entry: object) -> bool:
+def is_own_server(entry: object) -> bool:
     """One of that name that the person set up is theirs."""
     return isinstance(entry, dict) and any(starts_kb(entry.get(key), "mcp") for key in ("command", "args"))
+
+
+def renewed_server(found: Mapping[str, Any], entry: Mapping[str, Any]) -> dict[str, Any]:
+    """The keys to set in kb's entry so that it starts this kb. All that the person set or added stays."""
+    words = renewed_words(_words_of(found), _words_of(entry))
+    launch = {"command": words[0], "args": words[1:]} if "args" in entry else {"command": words}
+    return {key: value for key, value in {**entry, **found, **launch}.items() if found.get(key) != value}
+
+
+def _words_of(entry: Mapping[str, Any]) -> list[str]:
+    parts = (entry.get("command", ""), entry.get("args", []))
+    return [word for part in parts for word in (part if isinstance(part, list) else [part])]
+
+
+@dataclass(frozen=True)
+class Permission:
+    """Has Claude Code call one tool without asking."""
+
+    tool: str
+
+    @property
+    def summary(self) -> str:
+        return f"permission for `{self.tool}`, which only queues a lesson for your review"
+
+    def containers(self) -> list[list[str]]:
+        return [["permissions"], ["permissions", "allow"]]
+
+    def add(self, document: JsonText) -> None:
+        _require(document, ["permissions"], dict)
+        _require(document, ["permissions", "allow"], list)
+        if self.tool not in (allowed := document.get(["permissions", "allow"])):
+            document.put(["permissions", "allow", len(allowed)], self.tool)
+
+    def remove(self, document: JsonText) -> None:
+        if isinstance(allowed := document.get(["permissions", "allow"]), list) and self.tool in allowed:
+            document.remove(["permissions", "allow", allowed.index(self.tool)])
 
 
 @dataclass(frozen=True)
@@ -163,7 +200,7 @@ class JsonEdit:
         return document.text
 
     def removed(self, text: str | None, before: Before) -> str | None:
-        if text is None or (" -m kb " not in text and '"kb"' not in text):
+        if text is None or not any(sign in text for sign in (" -m kb ", '"kb"', "mcp__kb__")):
             return text
         document = self._parsed(text)
         self.part.remove(document)
@@ -190,53 +227,6 @@ class JsonEdit:
         if not isinstance(document.value, dict):
             raise Unusable("it does not hold a JSON object")
         return document
-
-
-@dataclass(frozen=True)
-class TomlServer:
-    """Codex's entry. The standard library cannot write TOML, so whole lines are added and taken out."""
-
-    file: Path
-    command: list[str]
-    summary: str = Server.summary
-
-    def added(self, text: str | None, before: Before) -> str | None:
-        entry = {"command": self.command[0], "args": self.command[1:]}
-        found = self._entry(text or "")
-        if found is not None and (not _is_own_server(found) or found | entry == found):
-            return text
-        if text is None:
-            before.setdefault("blank", None)
-        rest = (text if found is None else self.removed(text, {})) or ""
-        newline = "\r\n" if "\r\n" in rest else "\n"
-        lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in entry.items()]
-        new = newline.join([rest] * bool(rest) + [f"[mcp_servers.{SERVER}]", *lines, ""])
-        try:
-            self._entry(new)
-        except Unusable:
-            raise Unusable("its `mcp_servers` is written on one line, where kb cannot add to it") from None
-        return new
-
-    def removed(self, text: str | None, before: Before) -> str | None:
-        if text is None or not _is_own_server(self._entry(text)):
-            return text
-        # The table with those below it, but not a comment that leads the next one.
-        table = rf"(?:\r?\n)?^\[mcp_servers\.{SERVER}[.\]].*+(?:\n(?:[ \t\r]*+(?:#.*+)?\n)*+(?![ \t]*+\[).++)*+\n?"
-        new, expected = re.sub(table, "", text, flags=re.MULTILINE), self._parsed(text)
-        del expected["mcp_servers"][SERVER]
-        if {"mcp_servers": {}} | self._parsed(new) != expected:
-            raise Unusable(f"`mcp_servers.{SERVER}` is written in a way that kb cannot take out")
-        return new or before.get("blank", "")
-
-    def _entry(self, text: str) -> Any:
-        servers = self._parsed(text).get("mcp_servers")
-        return servers.get(SERVER) if isinstance(servers, dict) else None
-
-    def _parsed(self, text: str) -> dict[str, Any]:
-        try:
-            return tomllib.loads(text.removeprefix("\ufeff"))
-        except (ValueError, RecursionError) as error:
-            raise Unusable(f"it is not valid TOML ({error})") from None
 
 
 @dataclass(frozen=True)

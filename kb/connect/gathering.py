@@ -13,6 +13,7 @@ from kb.review.automatic.horizon import Horizon, heard_from
 from kb.runs.ingest import IngestReport, ingest
 from kb.runs.reading import QUIET_AFTER_ANSWER
 from kb.store.connections import AGENTS, GIT
+from kb.store.ended_sessions import record_end
 from kb.store.hook_failures import record_failure, reported
 
 # All in seconds.
@@ -36,6 +37,10 @@ def gather(knowledge: KnowledgeBase, taken: list[Job]) -> list[Job]:
                 _ingest(knowledge, only_project=project, default_folder=Path(job.folder))
             elif job.source in AGENTS:
                 heard_from(repository.state, job.source, first_heard)
+                if job.ended:
+                    # A client may write the last turn just after it has called the hook.
+                    at = datetime.fromtimestamp(job.at + WAIT_FOR_TURN_END, UTC)
+                    record_end(repository.state, job.ended, timestamp(at))
                 is_recent = time.time() < job.at + QUIET_AFTER_ANSWER
                 if (job.transcript or job.turn_ended) and not _read_turn(knowledge, job) and is_recent:
                     unfinished.append(job)

@@ -10,7 +10,8 @@ from kb.base.errors import KbError, UnknownFormat
 from kb.base.layout import Home, locate
 from kb.connect import jobs
 from kb.connect.jobs import NOTES
-from kb.connect.payloads import CLIENTS, Event, read_event
+from kb.connect.payloads import CLIENTS, MOST_INPUT, Event, read_event
+from kb.runs.gateways import note_gateway
 
 SOURCES = (*CLIENTS, "git", NOTES)
 # Seconds. Clients are told to wait longer, so that it is kb that gives up, and quietly.
@@ -41,11 +42,13 @@ def answer(source: str, folder: str | None) -> None:
         try:
             signal.alarm(DEADLINE)
             # Read even when it goes unused: a client may take a closed pipe for a failure.
-            payload = sys.stdin.buffer.read() if source in CLIENTS else b""
+            payload = _read_input() if source in CLIENTS else b""
             if os.environ.get("KB_REVIEWING") == "1":
                 return
-            home = locate(folder)
-            home.state_dir.mkdir(mode=0o700, exist_ok=True)
+            if (home := _home(folder, source, payload)) is None:
+                return
+            with suppress(OSError):  # On a read-only disk the agent still gets its notes.
+                home.state_dir.mkdir(mode=0o700, exist_ok=True)
             if source not in CLIENTS:
                 _answer_git(home, source)
             elif event := read_event(source, payload):
@@ -58,6 +61,25 @@ def answer(source: str, folder: str | None) -> None:
             _report(home, " ".join(filter(None, (source, kind, "hook"))), error)
     finally:
         signal.signal(signal.SIGALRM, before)
+
+
+def _read_input() -> bytes:
+    """One byte more than the limit at most. The rest is read and let go."""
+    content = sys.stdin.buffer.read(MOST_INPUT + 1)
+    while len(content) > MOST_INPUT and sys.stdin.buffer.read(1024 * 1024):
+        pass
+    return content
+
+
+def _home(folder: str | None, source: str, payload: bytes) -> Home | None:
+    """None where the repository has gone. That leaves nowhere to record it, so the person is told."""
+    try:
+        return locate(folder)
+    except KbError as error:
+        if source in CLIENTS and (event := read_event(source, payload)) and event.kind == "start":
+            notice = f"kb gave no notes. {error} If it has moved, run `kb connect` again."
+            print(json.dumps({"systemMessage": notice}), flush=True)
+        return None
 
 
 def _give_up(*_: object) -> None:
@@ -75,11 +97,14 @@ def _answer_git(home: Home, source: str) -> None:
 
 
 def _answer_client(home: Home, event: Event) -> None:
+    if event.client == "claude":
+        note_gateway(home.state_dir, event.conversation)
     if event.kind in ("turn end", "session end"):
         # A session in which nothing was typed has no log.
         turn_ended = event.kind == "turn end"
         log = event.transcript if turn_ended or os.path.exists(event.transcript) else ""
-        jobs.submit(home, jobs.Job(event.client, log, turn_ended=turn_ended))
+        ended = "" if turn_ended else event.conversation
+        jobs.submit(home, jobs.Job(event.client, log, turn_ended=turn_ended, ended=ended))
         return
     from kb.connect.giving import give
 

@@ -23,6 +23,8 @@ class Job(NamedTuple):
     turn_ended: bool = False
     """So a new run is about to be in the log."""
     at: float = 0
+    ended: str = ""
+    """The session that is over."""
 
 
 def submit(home: Home, job: Job) -> None:
@@ -49,7 +51,7 @@ def take_all(state_dir: Path) -> list[Job]:
     for file in waiting(state_dir):
         fields = small_files.load(file)
         file.unlink(missing_ok=True)
-        if fields.keys() == set(Job._fields):
+        if {"source"} <= fields.keys() <= set(Job._fields):
             jobs.append(Job(**fields))
     return sorted(jobs, key=lambda job: job.at)
 

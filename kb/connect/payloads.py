@@ -2,42 +2,13 @@
 
 import json
 import os
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from kb.base.errors import KbError
+from kb.base.hook_events import EVENTS, Kind
 
-Kind = Literal["start", "prompt", "turn end", "session end"]
-
-# The events that kb asks each client for.
-EVENTS: dict[str, dict[str, Kind]] = {
-    "claude": {
-        "SessionStart": "start",
-        "UserPromptSubmit": "prompt",
-        "Stop": "turn end",
-        "StopFailure": "turn end",
-        "SessionEnd": "session end",
-    },
-    "codex": {
-        "SessionStart": "start",
-        "UserPromptSubmit": "prompt",
-        "Stop": "turn end",
-        "Interrupt": "turn end",
-        "SessionEnd": "session end",
-    },
-    "gemini": {
-        "SessionStart": "start",
-        "BeforeAgent": "prompt",
-        "AfterAgent": "turn end",
-        "SessionEnd": "session end",
-    },
-    "opencode": {
-        "load": "start",
-        "session.compacted": "start",
-        "chat.message": "prompt",
-        "session.idle": "turn end",
-    },
-}
 CLIENTS = tuple(EVENTS)
+MOST_INPUT = 16 * 1024 * 1024
 
 
 class Event(NamedTuple):
@@ -46,6 +17,9 @@ class Event(NamedTuple):
     """The client's own."""
     kind: Kind
     session: str
+    """A subagent has its own."""
+    conversation: str
+    """The session's id in the client's log."""
     folder: str
     transcript: str
     prompt: str
@@ -55,6 +29,8 @@ class Event(NamedTuple):
 
 def read_event(client: str, content: bytes) -> Event | None:
     """None for an event that kb has no use for."""
+    if len(content) > MOST_INPUT:
+        raise KbError("It got over 16 MB on stdin, which is more than kb reads. That one call was skipped.")
     try:
         payload = json.loads(content.decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError):
@@ -67,11 +43,13 @@ def read_event(client: str, content: bytes) -> Event | None:
     prompt, transcript = _text(payload, "prompt"), _text(payload, "transcript_path")
     # Claude Code's `cwd` follows the agent's `cd`, perhaps into another project.
     started_in = os.environ.get("CLAUDE_PROJECT_DIR") if client == "claude" else None
+    conversation = _text(payload, "session_id") or _text(payload, "sessionID")
     return Event(
         client=client,
         name=name,
         kind=EVENTS[client][name],
-        session=_text(payload, "agent_id") or _text(payload, "session_id") or _text(payload, "sessionID"),
+        session=_text(payload, "agent_id") or conversation,
+        conversation=conversation,
         folder=started_in or _text(payload, "cwd") or os.getcwd(),
         transcript=transcript and os.path.abspath(os.path.expanduser(transcript)),
         prompt="" if prompt.startswith("<task-notification>") else prompt,

@@ -13,9 +13,11 @@ from kb.notes.withheld import withheld_in
 from kb.recall.index import Index
 from kb.recall.place import Place
 from kb.review.automatic.status import AutomaticStatus, automatic_status
+from kb.review.models.selection import route_problems
 from kb.review.running import reviewer_in
 from kb.review.unread import count_unreviewed, unread_by_a_model
 from kb.runs.store import RunStore
+from kb.runs.unread import unread_problems
 from kb.store.settings_file import attached_teams
 from kb.upkeep.undone import undone_acceptances
 
@@ -59,7 +61,11 @@ class Status:
                 f"Have a model read the {counted(self.unread_by_model, 'request')} that none has: {self.model_command}",
             ),
             (not self.runs, "Find lessons in your agents' logs: kb review"),
-            (self.notes and not self.automatic.connected, "Give the notes to your agents: kb connect"),
+            (
+                self.notes and not (self.automatic.connected or self.automatic.not_running),
+                "Give the notes to your agents: kb connect",
+            ),
+            (self.automatic.not_running, "Get the hooks running, as Problems says"),
         ]
         return [step for is_due, step in steps if is_due]
 
@@ -80,6 +86,7 @@ def status_of(queue: Queue, place: Place, problems: Sequence[str] = ()) -> Statu
                 f"The team's repository of {project} is gone from {folder}. Run `kb team attach` again."
             )
 
+    problems += [*route_problems(repository.settings), *unread_problems(repository.state)]
     uncommitted: list[str] = []
     for each in repository.with_teams():
         uncommitted += (edited := edited_by_hand(each))
@@ -92,7 +99,7 @@ def status_of(queue: Queue, place: Place, problems: Sequence[str] = ()) -> Statu
 
     notes, withheld = consult(repository.home, of_notes)
     undecided = Counter(candidate.status for candidate in queue.having(["awaiting_review", "obsolete"]))
-    runs, automatic = RunStore(repository.state), automatic_status(repository)
+    runs, automatic = RunStore(repository.state), automatic_status(repository, place.checkout)
     keeper = repository.keeper_of(place.names)
     unread = unread_by_a_model(repository, repository.settings)
     return Status(

@@ -11,10 +11,10 @@ import time
 from contextlib import suppress
 
 from kb.base.errors import KbError
+from kb.base.json_text import JsonText
 from kb.base.secrets import redact
 from kb.base.shell import commands_in
 from kb.base.text import one_line
-from kb.connect.json_text import JsonText
 from kb.notes.links import links_in
 from kb.notes.note import read_note
 from kb.review.builtin.lessons import as_lesson

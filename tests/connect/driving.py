@@ -11,8 +11,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from kb.base.clock import timestamp
+from kb.base.json_text import JsonText
 from kb.connect import jobs
-from kb.connect.json_text import JsonText
 from tests.helpers import run_kb
 from tests.runs import logs
 

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kb.base.json_text import JsonText
 from kb.connect import connecting
-from kb.connect.json_text import JsonText
 from tests.connect.driving import settings_in
 from tests.helpers import write
 
@@ -68,7 +68,7 @@ def test_connecting_keeps_everything_and_disconnecting_restores_every_byte(kb, r
         assert str(repo) in file.read_text()
         assert b"\r\n" not in before[file] or b"\n" not in file.read_bytes().replace(b"\r\n", b"")
     connected = files_in(home)
-    assert kb("connect").stdout.count("already connected") == 4
+    assert kb("connect").stdout.count("already connected") == 3  # Codex has not approved its hooks.
     assert files_in(home) == connected
     kb("disconnect", "--yes")
     assert files_in(home) == before
@@ -100,7 +100,7 @@ def test_the_changes_are_shown_and_nothing_is_written_without_a_yes(kb, repo, ho
     shown = kb("connect", "codex", code=1).stderr
     assert f"{home}/.codex/hooks.json: add hooks for SessionStart" in shown
     assert files_in(home) == before
-    assert "approve" in kb("connect", "codex", "--yes").stderr
+    assert "wait for your approval" in kb("connect", "codex", "--yes").stderr
 
 
 def test_with_no_name_only_installed_clients_are_connected(kb, knowledge, home):
@@ -131,7 +131,7 @@ def test_a_link_into_dotfiles_stays_a_link_with_its_mode(kb, repo, home):
         (".claude/settings.json", "[" * 100_000, "nested"),
         (".claude.json", '{"a": ', "not valid JSON"),
         (".codex/config.toml", "model = ", "not valid TOML"),
-        (".codex/config.toml", "mcp_servers = { a = { command = 'a' } }", "on one line"),
+        (".codex/config.toml", "mcp_servers = 1", "not a table"),
         (".config/opencode/opencode.json", "{} /* open", "not valid JSON"),
         (".config/opencode/plugins/kb.js", "export const Mine = 1", "kb did not make it"),
     ],

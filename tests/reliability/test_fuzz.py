@@ -9,11 +9,11 @@ import pytest
 
 from kb.base import project_names
 from kb.base.errors import KbError
+from kb.base.json_text import JsonText
 from kb.base.secrets import find_secrets, redact
 from kb.base.shell import commands_in
 from kb.candidates.evidence import Evidence
 from kb.candidates.record import Candidate, read_record, write_record
-from kb.connect.json_text import JsonText
 from kb.connect.payloads import read_event
 from kb.notes import front_matter
 from kb.notes.links import links_in

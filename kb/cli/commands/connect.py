@@ -3,13 +3,15 @@ from functools import partial
 import click
 
 from kb.base.errors import KbError
-from kb.cli.options import knowledge, yes_option
+from kb.cli.model_choice import ask_about_model
+from kb.cli.options import invocation, knowledge, yes_option
 from kb.cli.plans import carry_out, current_project, names_argument
-from kb.cli.terminal import out, say
+from kb.cli.terminal import is_interactive, out, say
 from kb.connect import connecting
 from kb.connect.clients import client_named
 from kb.connect.payloads import CLIENTS
 from kb.connect.skills import relink
+from kb.review.automatic.status import obstacles
 from kb.store.connections import GIT
 from kb.store.hook_failures import clear_failures
 
@@ -42,8 +44,12 @@ def command(names: tuple[str, ...]) -> None:
             return connecting.connect_git(repository, current_project())
         return connecting.connect_client(repository, client_named(name, repository.root))
 
-    went_well = carry_out([partial(plan, name) for name in dict.fromkeys(names)], _report)
+    done: list[connecting.Plan] = []
+    went_well = carry_out([partial(plan, name) for name in dict.fromkeys(names)], done.append)
     clear_failures(repository.home.state_dir)
+    stopped = obstacles(repository)
+    for each in done:
+        _report(each, stopped.get(each.name))
     knowledge().place  # noqa: B018 - makes this checkout known, so that it gets its skills now
     for problem in relink(knowledge()):
         say(problem)
@@ -53,10 +59,16 @@ def command(names: tuple[str, ...]) -> None:
         )
     if not knowledge().settings.auto_review:
         say("Automatic reviews are off. `kb config auto_review true` turns them on.")
+    if went_well and is_interactive() and not invocation().yes:
+        ask_about_model(knowledge())
     raise SystemExit(0 if went_well else 1)
 
 
-def _report(plan: connecting.Plan) -> None:
+def _report(plan: connecting.Plan, obstacle: str | None) -> None:
+    if obstacle:
+        out(f"{plan.title} is set up, but not connected yet.")
+        say(f"  Its hooks {obstacle}")
+        return
     out(f"Connected {plan.title}." if plan.changes else f"{plan.title} is already connected.")
     if plan.changes:
         say(f"  {plan.advice}")

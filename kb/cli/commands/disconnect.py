@@ -47,8 +47,10 @@ def command(names: tuple[str, ...]) -> None:
     for problem in relink(knowledge()) if repository else ():
         say(problem)
     for each in done:
-        if each.changes or names:
+        if each.advice:
+            say(each.advice)
+        elif each.changes or names:
             out(f"Disconnected {each.title}." if each.changes else f"{each.title} was not connected.")
-    if went_well and not names and not any(each.changes for each in done):
+    if went_well and not names and not any(each.changes or each.advice for each in done):
         out("Nothing was connected.")
     raise SystemExit(0 if went_well else 1)

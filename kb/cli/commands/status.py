@@ -28,13 +28,14 @@ def command(as_json: bool) -> None:
     is_older = automatic.last_review not in (None, automatic.reason)
     for label, value in (
         ("Repository", status.repository),
-        ("Project", status.project),
+        ("Project", knowledge().short_name(status.project)),
         ("Team", status.team),
         ("Reviewer", status.reviewer),
         ("Notes", kinds or "none yet"),
         ("Runs", f"{status.runs:,}, of which {status.unreviewed_runs:,} unreviewed"),
         ("Candidates", f"{status.awaiting_review:,} awaiting review{obsolete}"),
         ("Connected", ", ".join(automatic.connected) or "nothing"),
+        ("Stopped", ", ".join(automatic.not_running)),
         ("Automatic", _dated(automatic.checked_at, automatic.reason)),
         ("Last ran", _dated(automatic.reviewed_at, automatic.last_review) if is_older else ""),
     ):

@@ -44,7 +44,7 @@ def _review_if_due(repository: Repository, settings: Settings, open_queue: Calla
     marks, newest = Marks(*state.get(_MARKS, ())), newest_seq(repository)
     trigger = find_trigger(repository, settings, marks)
     if not trigger.run_ids:
-        return _skipped(repository, trigger.reason)
+        return _skipped(repository, trigger.reason)._replace(due_in=_wake(trigger, settings))
     if wait := _cooldown_left(repository, settings):
         left = counted(math.ceil(wait / 60), "minute") if wait > 90 else counted(math.ceil(wait), "second")
         reason = f"A review is due, because {trigger.reason}. It waits {left} for the cooldown to end."
@@ -66,9 +66,17 @@ def _review_if_due(repository: Repository, settings: Settings, open_queue: Calla
     moved_on = result.status == "completed" and (
         result.candidates or result.remaining_runs < len(trigger.run_ids)
     )
-    if moved_on and find_trigger(repository, settings, marks).run_ids:
-        return Outcome(result, _cooldown_left(repository, settings))
-    return Outcome(result)
+    if not moved_on:
+        return Outcome(result)
+    following = find_trigger(repository, settings, marks)
+    return Outcome(
+        result, _cooldown_left(repository, settings) if following.run_ids else _wake(following, settings)
+    )
+
+
+def _wake(trigger: Trigger, settings: Settings) -> float | None:
+    """The built-in reviewer finds little in turns that did not qualify, so nothing stays awake for it."""
+    return None if reviewer_in(settings) == BUILT_IN else trigger.quiet_in
 
 
 def _cooldown_left(repository: Repository, settings: Settings) -> float:

@@ -1,14 +1,14 @@
 """Whether kb is working by itself, for `kb status`."""
 
 import os
-import re
-from collections.abc import Iterator
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from kb.store import git_hooks
+from kb.store import client_hooks, git_hooks
 from kb.store.connections import GIT, Connection, connections
 from kb.store.hook_failures import recent_failures
+from kb.store.launcher import python_command
 from kb.store.repository import Repository
 
 LAST_CHECK, LAST_REVIEW = "automatic_last_check", "automatic_last_review"
@@ -18,6 +18,7 @@ OFF = "Automatic reviews are off. `kb config auto_review true` turns them on."
 @dataclass(frozen=True)
 class AutomaticStatus:
     connected: list[str]
+    """Those whose hooks run."""
     reason: str
     """Why the last automatic review did or did not run."""
     checked_at: str | None
@@ -26,52 +27,71 @@ class AutomaticStatus:
     reviewed_at: str | None
     failures: list[str]
     """Hooks that failed in the last three days, and connections that no longer work."""
+    not_running: list[str]
+    """Those that were set up, and whose hooks do not run. `failures` says why."""
 
 
-def automatic_status(repository: Repository) -> AutomaticStatus:
+def automatic_status(repository: Repository, checkout: Path | None = None) -> AutomaticStatus:
+    """The settings of the project in `checkout` may switch a client's hooks off too."""
     state_dir, state = repository.home.state_dir, repository.state
-    connected = connections(state_dir)
+    connected, stopped = _present(repository), obstacles(repository, checkout)
     never = (
         "No turn has ended since you connected." if connected else "Nothing is connected. Run `kb connect`."
     )
     checked_at, reason = state.get(LAST_CHECK, (None, never))
     reviewed_at, last_review = state.get(LAST_REVIEW, (None, None))
     return AutomaticStatus(
-        connected=sorted(connected),
+        connected=sorted(connected.keys() - stopped.keys()),
         reason=reason if repository.settings.auto_review else OFF,
         checked_at=checked_at,
         last_review=last_review,
         reviewed_at=reviewed_at,
-        failures=[*map(str, recent_failures(state_dir)), *_broken(repository, list(connected.values()))],
+        failures=[
+            *map(str, recent_failures(state_dir)),
+            *_own_hooks_missing(repository),
+            *(f"The hooks of {name} {cause}" for name, cause in stopped.items()),
+        ],
+        not_running=sorted(stopped),
     )
 
 
-def _broken(repository: Repository, connected: list[Connection]) -> Iterator[str]:
-    """A hook that never starts cannot report that itself."""
-    if not git_hooks.is_installed(repository.root, git_hooks.OWN):
-        yield "This repository's Git hooks are missing, so nothing stops a push of `candidates`. Run `kb init`."
-    for each in connected:
-        if each.client == GIT and not os.path.isdir(each.checkout):
-            continue
-        if not os.path.exists(each.python):
-            cause = f"start {each.python}, which is gone"
-        elif each.root != str(repository.root):
-            cause = f"name {each.root}, and the repository has moved"
-        elif not _is_in_place(each):
-            cause = "were removed or replaced"
-        else:
-            continue
-        yield f"The hooks of {each.name} {cause}. Run `kb connect {each.client}` again."
+def obstacles(repository: Repository, checkout: Path | None = None) -> dict[str, str]:
+    """For each connection whose hooks do not run, the end of a sentence about them that says why."""
+    found = {name: _obstacle(repository, each, checkout) for name, each in _present(repository).items()}
+    return {name: cause for name, cause in found.items() if cause}
 
 
-def _is_in_place(connection: Connection) -> bool:
-    if connection.client == GIT:
-        return git_hooks.is_installed(Path(connection.checkout), git_hooks.PROJECT)
-    file = Path(connection.hook_file)
-    text = file.read_text("utf-8", "replace") if file.is_file() else ""
-    # Compared without the quoting, which differs between a command line and a plugin.
-    return _letters(f"hook {connection.client} -C {connection.root}") in _letters(text)
+def _present(repository: Repository) -> dict[str, Connection]:
+    """Without the Git of projects that have been deleted."""
+    found = connections(repository.home.state_dir).items()
+    return {name: each for name, each in found if each.client != GIT or os.path.isdir(each.checkout)}
 
 
-def _letters(text: str) -> str:
-    return re.sub(r"\\u[0-9a-f]{4}|[^A-Za-z0-9]", "", text)
+def _own_hooks_missing(repository: Repository) -> list[str]:
+    if git_hooks.is_installed(repository.root, git_hooks.OWN):
+        return []
+    return [
+        "This repository's Git hooks are missing, so nothing stops a push of `candidates`. Run `kb init`."
+    ]
+
+
+def _obstacle(repository: Repository, connection: Connection, checkout: Path | None) -> str | None:
+    again = f"Run `kb connect {connection.client}` again."
+    if not os.path.exists(connection.python):
+        return f"start {connection.python}, which is gone. {again}"
+    if connection.python != python_command()[0] and not _starts_kb(connection.python):
+        return f"start {connection.python}, which no longer has kb. {again}"
+    if connection.root != str(repository.root):
+        return f"name {connection.root}, and the repository has moved. {again}"
+    if connection.client != GIT:
+        return client_hooks.obstacle(connection, repository.home.state_dir, checkout)
+    if not git_hooks.is_installed(Path(connection.checkout), git_hooks.PROJECT):
+        return f"were removed or replaced, or `core.hooksPath` now leads past them. {again}"
+    return None
+
+
+def _starts_kb(python: str) -> bool:
+    try:
+        return not subprocess.run([python, *python_command("kb", "hook")[1:]], capture_output=True).returncode
+    except OSError:
+        return False

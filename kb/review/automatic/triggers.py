@@ -1,7 +1,10 @@
 """Which unreviewed runs call for a review, and which runs that review gets."""
 
+import math
+import time
 from collections import Counter
 from collections.abc import Iterator
+from datetime import datetime
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,10 +16,13 @@ from kb.review.running import is_due_in, reviewer_in
 from kb.runs.run import Run
 from kb.runs.store import RunStore
 from kb.store import outbound
+from kb.store.ended_sessions import ended_sessions
 from kb.store.repository import Repository
 from kb.store.settings import Settings
 
 MOST_RUNS = 2000
+QUIET = 20 * 60
+"""Seconds without a turn after which a session counts as over."""
 
 
 class Marks(NamedTuple):
@@ -31,6 +37,8 @@ class Trigger(NamedTuple):
     """Why a review is due or, with no runs, why none is. It holds no text of a run."""
     run_ids: tuple[str, ...] = ()
     is_history: bool = False
+    quiet_in: float | None = None
+    """Where none is due yet, the seconds until a session with unread turns has gone quiet."""
 
 
 class _Turn(NamedTuple):
@@ -52,16 +60,17 @@ def why_qualifies(run: Run, settings: Settings) -> str | None:
 def find_trigger(repository: Repository, settings: Settings, marks: Marks) -> Trigger:
     """New runs come first. History gets one look, and only from the built-in reviewer, which costs nothing."""
     horizon, is_free = Horizon(repository), reviewer_in(settings) == BUILT_IN
+    ended = ended_sessions(repository.state)
 
     def is_new(run: Run) -> bool:
         return horizon.is_new(run.agent, run.project, run.finished_at)
 
     new = (turn for turn in _unreviewed(repository, settings, since=horizon.earliest) if is_new(turn.run))
-    trigger = _among(list(islice(new, MOST_RUNS)), settings, marks.review, is_free)
+    trigger = _among(list(islice(new, MOST_RUNS)), settings, marks.review, is_free, ended)
     if trigger.run_ids or not is_free:
         return trigger
     old = (turn for turn in _unreviewed(repository, settings, after=marks.history) if not is_new(turn.run))
-    history = _among(list(islice(old, MOST_RUNS)), settings, marks.history, is_free)
+    history = _among(list(islice(old, MOST_RUNS)), settings, marks.history, is_free, ended)
     return history._replace(is_history=True) if history.run_ids else trigger
 
 
@@ -89,23 +98,42 @@ def _unreviewed(
             yield _Turn(seq, run)
 
 
-def _among(turns: list[_Turn], settings: Settings, last_review: int, is_free: bool) -> Trigger:
+def _among(
+    turns: list[_Turn], settings: Settings, last_review: int, is_free: bool, ended: dict[str, str]
+) -> Trigger:
     runs = [turn.run for turn in turns]
     reasons = {run.id: reason for run in runs if (reason := why_qualifies(run, settings))}
     counting = [run for seq, run in turns if seq > last_review and run.status == "completed"]
+    over_at = _when_over(runs, ended)
+    over = [run for run in runs if over_at.get(run.id, math.inf) <= time.time()]
+    qualifying = [run for run in runs if run.id in reasons]
     if reasons:
         reason = next(iter(reasons.values()))
     elif len(counting) >= settings.turn_interval:
         reason = f"{counted(len(counting), 'turn')} ended since the last review"
+    elif over:
+        reason, qualifying = "a session ended or went quiet", over
     elif not runs:
         return Trigger("No new turn has ended since the last review.")
     else:
         return Trigger(
             f"No turn qualifies: none of {len(runs):,} used {settings.min_tools} tools, met a failed tool or "
-            f"corrected the agent, and {len(counting):,} of {settings.turn_interval} have ended since the last review."
+            f"corrected the agent, and {len(counting):,} of {settings.turn_interval} have ended since the last review.",
+            quiet_in=min(over_at.values()) - time.time() if over_at else None,
         )
-    chosen = runs if is_free else _for_a_model(runs, [run for run in runs if run.id in reasons], counting)
+    chosen = runs if is_free else _for_a_model(runs, qualifying, counting)
     return Trigger(reason, tuple(run.id for run in chosen))
+
+
+def _when_over(runs: list[Run], ended: dict[str, str]) -> dict[str, float]:
+    """For each of the person's turns, newest first, the time from which its session counts as over."""
+    sessions: dict[tuple[str, str], float] = {}
+    over_at = {}
+    for run in (run for run in runs if run.speaker == "person"):
+        has_ended = run.finished_at <= ended.get(run.session, "")
+        end = 0 if has_ended else datetime.fromisoformat(run.finished_at).timestamp() + QUIET
+        over_at[run.id] = sessions.setdefault((run.project, run.session), end)
+    return over_at
 
 
 def _for_a_model(runs: list[Run], qualifying: list[Run], counting: list[Run]) -> list[Run]:

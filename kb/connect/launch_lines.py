@@ -1,0 +1,32 @@
+"""The commands in a client's settings that start kb, and how they are renewed without losing additions."""
+
+import json
+import re
+import shlex
+
+_WORD = r"""(?:[^\s'"]|'[^']*'|"[^"]*")+"""
+_LAUNCH = re.compile(rf"(?<!\S){_WORD}(?: -\w+)* -m kb hook \w+ -C {_WORD}")
+_CANNOT_START = "kb could not start, so this session has no notes. If kb has moved, run `kb connect` again."
+# Should kb be moved or uninstalled, the agent still goes on.
+QUIETLY = " || true"
+WITH_A_NOTICE = f" || echo {shlex.quote(json.dumps({'systemMessage': _CANNOT_START}))}"
+
+
+def renewed_line(old: str, new: str) -> str:
+    """The hook's command `new`, with what the person wrote before and after kb's part of `old`."""
+    found, fresh = _LAUNCH.search(old), _LAUNCH.search(new)
+    if not (found and fresh):
+        return new
+    after = old[found.end() :]
+    if after.endswith(QUIETLY):
+        after = after.removesuffix(QUIETLY) + new[fresh.end() :]
+    return old[: found.start()] + fresh[0] + after
+
+
+def renewed_words(old: list[str], new: list[str]) -> list[str]:
+    """The server's command `new`, with any wrapper before kb's part of `old`, and any option after it."""
+    module = next((at for at in range(len(old)) if old[at : at + 4] == ["-m", "kb", "mcp", "-C"]), None)
+    if module is None:
+        return new
+    program = max((at for at in range(module) if not str(old[at]).startswith("-")), default=0)
+    return [*old[:program], *new, *old[module + 5 :]]
