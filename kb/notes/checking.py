@@ -10,6 +10,7 @@ from kb.notes.front_matter import line_at
 from kb.notes.indexing import consult
 from kb.notes.note import Note, Problem
 from kb.notes.reading import load_note
+from kb.notes.slips import slips_in, unmatched_scopes, unread_files
 from kb.notes.withheld import Withheld, withheld_in
 from kb.recall.index import Index
 from kb.recall.links import Graph, Relation
@@ -41,6 +42,10 @@ def check_repository(repository: Repository, here: Place | None, catalog: Catalo
         return [
             *_link_problems(indexes),
             *(
+                Problem(path, _line_of("scope", load_note(repository.root, path)), message, "warning")
+                for path, message in unmatched_scopes(indexes, repository.projects, here)
+            ),
+            *(
                 _withheld_problem(each, repository.root)
                 for each in withheld
                 if each.cause != "unreadable" or each.root != repository.root
@@ -55,7 +60,8 @@ def check_notes(root: Path) -> list[Problem]:
     problems: list[Problem] = []
     spelled: dict[str, str] = {}
     for path in sorted(scan(root)):
-        problems += load_note(root, path).problems
+        note = load_note(root, path)
+        problems += [*note.problems, *slips_in(note)]
         if (twin := spelled.setdefault(folded(path), path)) != path:
             message = f"only letter case tells it from {twin}, so macOS cannot check both out. Rename one."
             problems.append(Problem(path, 1, message, "warning"))
@@ -63,7 +69,7 @@ def check_notes(root: Path) -> list[Problem]:
         message = f"it is not read. A skill is a folder: move it to skills/{stray.stem}/{paths.SKILL_FILE}."
         if stray.name.lower() != "readme.md":
             problems.append(Problem(f"skills/{stray.name}", 1, message, "warning"))
-    return _in_order([*problems, *_misnamed_folders(root)])
+    return _in_order([*problems, *_misnamed_folders(root), *unread_files(root)])
 
 
 def _misnamed_folders(root: Path) -> Iterator[Problem]:

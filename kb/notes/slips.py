@@ -1,0 +1,107 @@
+"""Slips of the hand that leave a note readable, but keep it from doing what was meant."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+
+from kb.base import project_names
+from kb.base.layout import FOLDERS, GLOBAL
+from kb.notes import front_matter, paths
+from kb.notes.front_matter import line_at
+from kb.notes.note import Note, Problem
+from kb.recall.index import Index
+from kb.recall.place import Place
+from kb.store.projects import Projects
+
+_KEYS = (
+    "description", "scope", "origin", "keywords", "links", "depends_on", "expires", "supersedes", "term",
+    "paths", "pinned", "guards", "enforce", "source", "source_digest",
+)  # fmt: skip
+_OTHER_TOOLS_KEYS = ("name", "metadata", "score", "resource", "resources", "team", "original")
+_OTHER_MARKDOWN = (".markdown", ".mdown", ".mkd", ".mdx", ".mdc", ".txt")
+_COMMAND = re.compile(r"(?<!\S)!`[^`\n]+`|^[ \t]*```!", re.M)
+_PLACEHOLDER = re.compile(r"(?<!\\)\$(?:ARGUMENTS\b|\d+\b|\{CLAUDE_\w+\})")
+
+
+def slips_in(note: Note) -> Iterator[Problem]:
+    if note.errors or not note.text:
+        return
+    yield from _near_miss_keys(note)
+    if note.kind != "skill":
+        return
+    if not note.path.endswith(f"/{paths.SKILL_FILE}"):
+        message = (
+            f"agents list a skill only if its file is called {paths.SKILL_FILE}, in capitals. Rename it."
+        )
+        yield Problem(note.path, 1, message, "warning")
+    start = len(note.text) - len(front_matter.parse(note.text).body)
+    for pattern, effect in (
+        (_COMMAND, "runs {} when it loads the skill. If it is only text, put a space after the `!`."),
+        (
+            _PLACEHOLDER,
+            "fills in {} when it loads the skill. If it is only text, move it to a file beside this one.",
+        ),
+    ):
+        if found := pattern.search(note.text, start):
+            message = "Claude Code " + effect.format(found[0].strip()[:60])
+            yield Problem(note.path, line_at(note.text, found.start()), message, "warning")
+
+
+def unread_files(root: Path) -> Iterator[Problem]:
+    """Text that was saved among the notes under another ending."""
+    for kind, folder in FOLDERS.items():
+        for file in () if (root / folder).is_symlink() else (root / folder).rglob("*"):
+            path = file.relative_to(root).as_posix()
+            if file.suffix.lower() not in _OTHER_MARKDOWN or "/." in path:
+                continue
+            stem = file.stem.removesuffix(".md")
+            if kind != "skill":
+                yield Problem(path, 1, f"it is not read. Rename it to {stem}.md.", "warning")
+            elif stem.lower() == "skill" and not file.with_name(paths.SKILL_FILE).exists():
+                yield Problem(path, 1, f"it is not read. Rename it to {paths.SKILL_FILE}.", "warning")
+
+
+def unmatched_scopes(
+    indexes: Sequence[Index], projects: Projects, here: Place | None
+) -> Iterator[tuple[str, str]]:
+    """Each note whose scope is no project's, with the cause.
+
+    A whole name may be of a project on another machine. It is reported once, and only if a person wrote it.
+    """
+    known = [*projects.known(), *(link.project for link in projects.lineage.links())]
+    names = {name for project in known for name in projects.names(project)} | {*(here.names if here else ())}
+    short_names = projects.short_names()
+    rows = indexes[0].db.execute(
+        "SELECT scope, scope_is_stated, path, origin FROM notes WHERE scope != ? AND problem = '' ORDER BY path",
+        (GLOBAL,),
+    )
+    unmatched: dict[str, dict[str, str]] = {}
+    for scope, is_stated, path, origin in rows.fetchall():
+        if scope not in names and (is_stated or not any(scope.startswith(f"{name}/") for name in names)):
+            unmatched.setdefault(scope, {})[path] = origin
+    for scope, origins in unmatched.items():
+        is_whole = project_names.is_project_folder(scope)
+        if is_whole and (not known or project_names.is_made_up(scope) or "learned" in origins.values()):
+            continue
+        near = " or ".join(f"`{each}`" for each in short_names.nearest(scope, 0.9 if is_whole else 0.6))
+        advice = (
+            f"Did you mean {near}?" if near else "Write `global`, or the `project` of `kb status --json`."
+        )
+        for path in list(origins)[: 1 if is_whole else None]:
+            yield (
+                path,
+                f"the scope `{scope}` matches no project on this machine, so no agent here gets it. {advice}",
+            )
+
+
+def _near_miss_keys(note: Note) -> Iterator[Problem]:
+    entries = front_matter.parse(note.text).entries
+    lines = {key: entry.line for key, entry in entries.items()}
+    if note.kind == "skill" and (held := entries.get("metadata")) and isinstance(held.value, dict):
+        lines |= {key.lower(): held.line for key in held.value}
+    for key in lines.keys() - {*_KEYS, *_OTHER_TOOLS_KEYS}:
+        for meant in get_close_matches(key[:40], [each for each in _KEYS if each not in lines], 1, 0.8):
+            yield Problem(
+                note.path, lines[key], f"kb does not read `{key}`. Did you mean `{meant}`?", "warning"
+            )
