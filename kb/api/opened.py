@@ -73,6 +73,7 @@ class Opened:
             self._project[start:end].lower() in named.project for start, end, _ in find_secrets(self._project)
         ):
             raise Invalid("The project's name looks like a secret. Nothing was written. Give another name.")
+        projects.require_no_slip(named)
         return here if named.project == here.project else named
 
     def short_name(self, project: str) -> str:

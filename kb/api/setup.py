@@ -72,11 +72,12 @@ class Setup(Opened):
         from kb.candidates.queue import Queue
         from kb.upkeep.status import status_of
 
+        problems = self.repository.projects.problems_at(self.place)
         try:
             _ = self.catalog
         except KbError as error:
-            return status_of(Queue(self.repository, None), self.place, [str(error)])
-        return status_of(self.queue(), self.place)
+            return status_of(Queue(self.repository, None), self.place, [str(error), *problems])
+        return status_of(self.queue(), self.place, problems)
 
 
 def _routes_after(state_dir: Path, setting: str, value: object) -> dict[str, Route] | None:

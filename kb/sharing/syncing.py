@@ -12,6 +12,7 @@ from kb.notes.editing import edited_by_hand
 from kb.notes.indexing import consult
 from kb.sharing.remote import Behind, Refused, Remote
 from kb.sharing.rewrites import remember_tip, require_nothing_dropped
+from kb.sharing.travelling_names import record_names
 from kb.store import commits, history
 from kb.store.branches import Moved
 from kb.store.format import require_known_format
@@ -31,6 +32,8 @@ class Synced:
     """Submitted candidates that turned out to be merged."""
     uncommitted: list[str] = field(default_factory=list)
     """Edits made by hand, which stay here until they are committed."""
+    names: list[str] = field(default_factory=list)
+    """The lines added to project-names.txt, such as `NEW was OLD`."""
     problem: str = ""
     """Why it stopped short, and how to go on."""
 
@@ -47,6 +50,7 @@ def sync(branch: CandidatesBranch, remote: Remote, prefer: Side | None = None) -
                     require_nothing_dropped(remote, theirs)
                     if theirs:
                         result.pulled += _pull(branch, remote, theirs, prefer)
+                    result.names += record_names(repository)
                     result.pushed = _push(remote, theirs)
                 break
             except (Behind, Moved):

@@ -53,7 +53,8 @@ def detach(repository: Repository, place: Place) -> Path:
 
 def _others(repository: Repository, place: Place) -> dict[str, str]:
     attached = attached_teams(repository.home.state_dir)
-    return {project: folder for project, folder in attached.items() if project not in place.names}
+    own = repository.projects.own_names(place.project)
+    return {project: folder for project, folder in attached.items() if project not in own}
 
 
 def _save(repository: Repository, teams: dict[str, str]) -> None:

@@ -10,16 +10,21 @@ from kb.base.layout import GLOBAL
 
 
 class ShortNames:
-    def __init__(self, folders: Mapping[str, str]) -> None:
-        """`folders` has each known project, with its folder where that is known."""
-        self._folders = folders
+    def __init__(self, folders: Mapping[str, str], renamed: Mapping[str, str]) -> None:
+        """`folders` has each known project, with its folder if known; `renamed` the present name of old ones."""
+        self._folders = folders = {name: folder for name, folder in folders.items() if name not in renamed}
+        self._renamed = renamed
         self._by_ending: dict[str, list[str]] = defaultdict(list)
         for project in folders:
             for ending in self._endings(project):
                 self._by_ending[ending.lower()].append(project)
 
+    def knows(self, project: str) -> bool:
+        return project in self._folders or project in self._renamed
+
     def of(self, project: str) -> str:
         """The shortest end of its address or folder that has a word in it and means no other project."""
+        project = self._renamed.get(project, project)
         if project not in self._folders:
             short = project_names.short_name(project)
             return project if short in self._by_ending else short
@@ -30,7 +35,7 @@ class ShortNames:
 
     def meant_by(self, name: str) -> str | None:
         """The known project whose name or folder ends so. Raises if there are several."""
-        if name in self._folders:
+        if self.knows(name):
             return name
         fitting = self._by_ending.get(name) or [
             project for project, folder in self._folders.items() if os.path.basename(folder).lower() == name

@@ -27,7 +27,7 @@ def command(words: tuple[str, ...], as_json: bool) -> None:
         out(context.text)
     else:
         project = knowledge().place.project
-        where = "outside a project" if project == GLOBAL else f"in {project}"
+        where = "outside a project" if project == GLOBAL else f"in {knowledge().short_name(project)}"
         nothing = f"This prompt adds no note {where}" if words else f"No note applies {where}"
         say(f"{nothing}. `kb search` lists every project's.")
 

@@ -1,3 +1,5 @@
+from functools import cache
+
 import click
 
 from kb.base.text import one_line
@@ -20,9 +22,16 @@ def command(limit: int | None, as_json: bool) -> None:
     if as_json:
         out_json([run_json(run) for run in runs])
     elif runs:
+        short_name = cache(knowledge().short_name)
         out_table(
             [
-                (run.id, run.finished_at[:10], run.agent, run.project, one_line(run.request[:400], 100))
+                (
+                    run.id,
+                    run.finished_at[:10],
+                    run.agent,
+                    short_name(run.project),
+                    one_line(run.request[:400], 100),
+                )
                 for run in runs
             ]
         )

@@ -31,6 +31,9 @@ def command(prefer: Side | None, as_json: bool) -> None:
             out(f"{result.repository}: {' and '.join(moved) or 'up to date'}.")
         if not as_json and result.accepted:
             out(f"Merged, and so accepted: {', '.join(result.accepted)}.")
+        if not as_json and result.names:
+            out("Recorded in project-names.txt, so that their notes are found on your other machines:")
+            out("\n".join(f"  {line}" for line in result.names))
         if result.problem:
             say(result.problem)
         elif result.uncommitted:

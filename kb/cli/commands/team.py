@@ -24,13 +24,15 @@ def command(action: str | None, source: str | None, as_json: bool) -> None:
         )
     opened = knowledge()
     if source:
-        out(f"Attached {opened.place.project} to {opened.attach(source)}.")
+        out(f"Attached {opened.short_name(opened.place.project)} to {opened.attach(source)}.")
         say("`kb submit ID` offers a candidate to the team, and `kb sync` brings in what was merged.")
     elif action:
-        out(f"Detached {opened.place.project}. The team's clone stays in {opened.detach()}.")
+        out(
+            f"Detached {opened.short_name(opened.place.project)}. The team's clone stays in {opened.detach()}."
+        )
     elif as_json:
         out_json([{"project": project, "repository": folder} for project, folder in opened.teams().items()])
     elif opened.teams():
-        out_table(list(opened.teams().items()))
+        out_table([(opened.short_name(project), folder) for project, folder in opened.teams().items()])
     else:
         say("No project is attached. In a project, run `kb team attach URL`.")
