@@ -11,15 +11,26 @@ from kb.recall.index import Index
 from kb.recall.place import Place
 
 MAIN = "main"
+MAIN_BRANCH_FILE = "main-branch"
 _SECONDS_BETWEEN_REFRESHES = 10
 
 
 def head_of(home: Home) -> str:
     """MAIN where that is plain to see, and otherwise what Git's HEAD holds."""
     head = (home.git_dir / "HEAD").read_bytes().strip().decode(errors="replace")
+    if recorded := recorded_main(home):
+        return MAIN if head == f"ref: refs/heads/{recorded}" else head
     if head == "ref: refs/heads/main" or (head == "ref: refs/heads/master" and not _has_main(home)):
         return MAIN
     return head
+
+
+def recorded_main(home: Home) -> str:
+    """The branch of accepted knowledge, where it is called neither main nor master."""
+    try:
+        return (home.state_dir / MAIN_BRANCH_FILE).read_bytes().decode(errors="replace").strip()
+    except OSError:
+        return ""
 
 
 def is_on_indexed_branch(index: Index) -> bool:

@@ -11,11 +11,12 @@ from pathlib import Path
 
 from kb.base.clock import timestamp
 from kb.base.errors import KbError
-from kb.base.git import GitError, environment, git, try_git
+from kb.base.git import GitError, environment, git, git_list, try_git
 
 # Anywhere in the message, not only in its last paragraph: a squash merge moves and indents trailers.
 _TRAILER = re.compile(
-    r"^[ \t]*(Candidate|Run|Review|Session|Project|Accepted|Edited|Reverts|Reason): (\S.*)$", re.M
+    r"^[ \t]*(Candidate|Run|Review|Session|Project|Accepted|Edited|Reverts|Undoes|Reason|Restores): (\S.*)$",
+    re.M,
 )
 _GIT_REVERT = re.compile(r"^This reverts commit ([0-9a-f]{40})", re.M)
 _FIELDS = ("%H", "%P", "%an", "%cn", "%ct", "%B")
@@ -51,6 +52,19 @@ class Commit:
 
     def trailer(self, key: str) -> str:
         return next(iter(self.trailers(key)), "")
+
+    def messages(self) -> dict[str, str]:
+        """Each candidate's own subject and trailers, out of a message that a squash has joined."""
+        found: dict[str, list[str]] = {}
+        subject, lines = self.subject, []
+        for line in self.message.splitlines()[1:]:
+            if (trailer := _TRAILER.match(line)) is None:
+                subject = line.strip("* \t") or subject
+                continue
+            if trailer[1] == "Candidate":
+                lines = found.setdefault(trailer[2].strip(), [subject, ""])
+            lines.append(line.strip())
+        return {candidate: "\n".join(lines) for candidate, lines in found.items()}
 
 
 def commits(root: Path, *selection: str, files: bool = True) -> Generator[Commit, None, None]:
@@ -109,6 +123,18 @@ def one_commit(root: Path, name: str) -> Commit | None:
 
 def is_ancestor(root: Path, earlier: str, later: str) -> bool:
     return try_git(root, "merge-base", "--is-ancestor", earlier, later).returncode == 0
+
+
+def files_at(root: Path, commit: str) -> dict[str, tuple[int, str]]:
+    """Each file's mode and blob."""
+    entries = (entry.split(None, 3) for entry in git_list(root, "ls-tree", "-r", "-z", commit))
+    return {path: (int(mode, 8), blob) for mode, _, blob, path in entries}
+
+
+def moves(root: Path, earlier: str, later: str) -> dict[str, str]:
+    """The new path of each file that Git takes as renamed."""
+    listed = git_list(root, "diff-tree", "-r", "-z", "-M", "--name-status", "--diff-filter=R", earlier, later)
+    return dict(zip(listed[1::3], listed[2::3], strict=True))
 
 
 def seconds_at(root: Path, when: str, end_of_day: bool = False) -> int:

@@ -10,8 +10,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from kb.base.errors import Conflict, KbError, UnknownFormat
+from kb.base.files import write_atomically
 from kb.base.git import git_list, try_git
 from kb.base.layout import Home, locate
+from kb.recall.freshness import MAIN_BRANCH_FILE, recorded_main
 from kb.store.branches import Branches
 from kb.store.format import require_known_format_at
 from kb.store.lock import Busy, lock_at
@@ -28,10 +30,10 @@ CANDIDATES = "candidates"
 
 
 class Repository:
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, is_teams: bool = False) -> None:
         require_known_format_at(home.root)
         home.state_dir.mkdir(mode=0o700, exist_ok=True)
-        self.home, self.root = home, home.root
+        self.home, self.root, self.is_teams = home, home.root, is_teams
         self._lock = lock_at(home.state_dir / "lock")
         self.worktree = WorkTree(home)
         self.branches = Branches(home, self._lock)
@@ -81,11 +83,25 @@ class Repository:
     @cached_property
     def main(self) -> str:
         """The branch that holds accepted knowledge. An adopted repository keeps its own name for it."""
+        record = self.home.state_dir / MAIN_BRANCH_FILE
+        if (recorded := recorded_main(self.home)) and self.branches.tip(recorded):
+            return recorded
+        name = self._likely_main()
+        # Recorded, or whichever branch is checked out next would pass for it.
+        with suppress(OSError):
+            if name not in ("main", "master") and self.branches.tip(name):
+                write_atomically(record, os.fsencode(name))
+            elif recorded:
+                record.unlink()
+        return name
+
+    def _likely_main(self) -> str:
         for name in ("main", "master"):
             if self.branches.tip(name):
                 return name
         remote = try_git(self.root, "symbolic-ref", "-q", "refs/remotes/origin/HEAD").stdout
-        own = os.fsdecode(remote).strip().removeprefix("refs/remotes/origin/") or self.worktree.branch()
+        default = os.fsdecode(remote).strip().removeprefix("refs/remotes/origin/")
+        own = default or ("trunk" if self.branches.tip("trunk") else self.worktree.branch())
         return own if own and own != CANDIDATES else "main"
 
     @cached_property
@@ -108,6 +124,7 @@ class Repository:
         with self._lock.held(wait) as outermost:
             if outermost:
                 self.branches.finish()
+                _ = self.main
             yield
 
     def require_supported(self) -> None:
@@ -135,15 +152,17 @@ class Repository:
         attached = attached_teams(self.home.state_dir)
         for folder in set(attached.values()) - self._teams.keys():
             if os.path.isdir(folder):
-                self._teams[folder] = Repository(locate(folder))
+                self._teams[folder] = Repository(locate(folder), is_teams=True)
         return {project: self._teams[folder] for project, folder in attached.items() if folder in self._teams}
 
     def with_teams(self) -> list[Repository]:
         return [self, *dict.fromkeys(self.teams().values())]
 
     def keeper_of(self, project_names: Collection[str]) -> Repository:
-        """The repository that a project's lessons go to."""
-        return next((team for project, team in self.teams().items() if project in project_names), self)
+        """The repository that a project's lessons go to, never its upstream's. Its present name comes first."""
+        teams = self.teams()
+        own = self.projects.own_names(next(iter(project_names))) if teams and project_names else ()
+        return next((teams[name] for name in own if name in teams), self)
 
     def close(self) -> None:
         for opened in ("state", "objects"):

@@ -12,7 +12,7 @@ from kb.base.git import git_bytes, try_git
 from kb.base.layout import KINDS, Kind
 from kb.candidates.evidence import Evidence
 from kb.candidates.queue import Queue
-from kb.candidates.settling import with_lost_trailers
+from kb.candidates.squashes import with_lost_trailers
 from kb.notes import paths
 from kb.notes.change import Edit
 from kb.notes.note import read_note
@@ -127,7 +127,8 @@ def edits_in(repository: Repository, entry: Entry) -> list[Edit]:
 def why(queue: Queue, repository: Repository, path: str) -> list[Origin]:
     """Oldest first."""
     origins = []
-    for entry in reversed(list(_life_of(repository, path))):
+    for commit in reversed(list(life_of(repository, path))):
+        entry = entry_of(repository, commit)
         origin = Origin(entry)
         with suppress(KbError):
             record = queue.get(entry.candidate)
@@ -136,25 +137,26 @@ def why(queue: Queue, repository: Repository, path: str) -> list[Origin]:
     return origins
 
 
-def _life_of(repository: Repository, path: str) -> Iterator[Entry]:
+def life_of(repository: Repository, path: str) -> Iterator[Commit]:
     """Newest first, back through moves. Git's --follow would take two short notes for one."""
     start: str | None = repository.main_tip()
     while start:
         commits, start = history.commits(repository.root, "--no-merges", start, "--", path), None
         with closing(commits):
-            for commit in with_lost_trailers(repository, commits):
-                yield entry_of(repository, commit)
-                if added := next(
-                    (file for file in commit.files if file.path == path and not file.before), None
-                ):
-                    if source := _moved_from(repository, commit, added):
+            for commit in commits:
+                # Whole, so that each lesson of a squash is told by its own files.
+                whole = history.one_commit(repository.root, commit.id) or commit
+                parts = with_lost_trailers(repository, iter([whole]))
+                yield from (part for part in parts if any(file.path == path for file in part.files))
+                added = next((file for file in commit.files if file.path == path and not file.before), None)
+                if added and not commit.trailer("Restores"):
+                    if source := _moved_from(whole, added):
                         start, path = commit.parents[0], source
                     break
 
 
-def _moved_from(repository: Repository, commit: Commit, added: FileChange) -> str | None:
-    whole = history.one_commit(repository.root, commit.id)
-    removed = [file for file in whole.files if not file.after and paths.kind_of(file.path)] if whole else []
+def _moved_from(commit: Commit, added: FileChange) -> str | None:
+    removed = [file for file in commit.files if not file.after and paths.kind_of(file.path)]
     name = paths.name_of(added.path)
     return next(
         (file.path for file in removed if file.before == added.after or paths.name_of(file.path) == name),

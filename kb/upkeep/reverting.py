@@ -1,13 +1,14 @@
 """Undoes acceptances by new commits. Their `Reverts` trailers keep the lessons from being proposed again."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kb.base.errors import Conflict, KbError, NotFound
 from kb.base.git import git_bytes
 from kb.base.text import counted
 from kb.candidates.queue import Queue
-from kb.candidates.settling import settle, with_lost_trailers
+from kb.candidates.settling import settle, undone_by
+from kb.candidates.squashes import with_lost_trailers
 from kb.notes import gate
 from kb.notes.change import Approver, Change, Edit
 from kb.notes.editing import find_note
@@ -15,7 +16,7 @@ from kb.store import history
 from kb.store.history import Commit, FileChange
 from kb.store.merging import merge_text
 from kb.store.repository import Repository
-from kb.upkeep.history import Selection, selected
+from kb.upkeep.history import Selection, life_of, selected
 
 Acceptance = tuple[Repository, Commit]
 
@@ -45,15 +46,19 @@ def named(queue: Queue, name: str) -> list[Acceptance]:
             if len(taken) > 1:
                 raise KbError(f"{name!r} could be {' or '.join(sorted(taken)[:5])}. Give more of the id.")
             if taken:
-                return named(queue, taken.popitem()[1].id)
+                candidate, commit = taken.popitem()
+                whole = history.one_commit(repository.root, commit.id) or commit
+                parts = with_lost_trailers(repository, iter([whole]))
+                return _standing(
+                    repository, [each for each in parts if each.trailer("Candidate") == candidate], name
+                )
     try:
         repository, path = find_note(repositories, name)
     except NotFound:
         raise NotFound(
             f"There is no accepted candidate, commit or note {name!r}. `kb log` lists them."
         ) from None
-    last = _standing(repository, list(selected(repository, Selection(path=path))), name)[0][1]
-    return named(queue, last.id)
+    return _standing(repository, list(life_of(repository, path)), name)[:1]
 
 
 def taught_by(queue: Queue, selection: Selection) -> list[Acceptance]:
@@ -76,17 +81,17 @@ def revert(
     files: dict[tuple[Repository, str], bytes | None] = {}
     for repository, commit in acceptances:
         repository.require_main_checked_out()
-        repository.worktree.require_committed([file.path for file in commit.files])
+        moves = history.moves(repository.root, commit.id, repository.main_tip())
+        changed = [replace(file, path=moves.get(file.path, file.path)) for file in commit.files]
+        repository.worktree.require_committed([file.path for file in changed])
         try:
-            edits = tuple(
-                edit for file in commit.files if (edit := _undoing(repository, commit, file, files))
-            )
+            edits = tuple(edit for file in changed if (edit := _undoing(repository, commit, file, files)))
         except Conflict as conflict:
             result.left.append(str(conflict))
             continue
         files |= {(repository, edit.path): edit.after for edit in edits}
         if edits:
-            trailers = (("Reverts", commit.id), ("Reason", reason))
+            trailers = (("Reverts", commit.id), ("Undoes", commit.trailer("Candidate")), ("Reason", reason))
             planned.append((repository, Change(f"Revert {commit.subject}", edits, trailers=trailers)))
     if not planned:
         raise Conflict("\n".join(result.left) or "Those changes are gone already. Nothing was written.")
@@ -110,11 +115,17 @@ def _standing(repository: Repository, commits: list[Commit], name: str) -> list[
 
 
 def _not_reverted(repository: Repository, commits: list[Commit]) -> list[Commit]:
-    reverts = history.commits(
-        repository.root, "-i", "--grep=reverts", repository.main_tip(), "--", files=False
-    )
-    undone = {name for commit in reverts for name in commit.trailers("Reverts")}
-    return [commit for commit in commits if commit.trailer("Candidate") and commit.id not in undone]
+    selection = ("-i", "--grep=reverts", repository.main_tip(), "--")
+    undone: set[str] = set()
+    void: set[str] = set()
+    for revert in history.commits(repository.root, *selection, files=False):
+        if revert.id not in void:
+            void.update(revert.trailers("Reverts"))
+            undone.update(
+                revert.trailers("Undoes")
+                or (part.trailer("Candidate") for part in undone_by(repository, revert))
+            )
+    return [commit for commit in commits if commit.trailer("Candidate") not in ("", *undone)]
 
 
 def _undoing(

@@ -1,7 +1,6 @@
-"""Finds the acceptances that a person's commit undid by accident.
+"""Finds the acceptances that a commit undid while the file stayed as accepted.
 
-`git commit` reads the index before it locks it, so one that starts as kb finishes can commit the index as it
-was before. The file stays as accepted, which tells this from a change of mind.
+`store/restoring.py` mends those that a racing commit undid. These are the rest, which only the person can judge.
 """
 
 from collections.abc import Collection, Iterator

@@ -103,10 +103,8 @@ def test_nothing_is_lost_or_doubled(home, repo, git, count):
         assert sorted(git("log", "--format=%(trailers:key=Candidate,valueonly)").split()) == ids("accepted")
 
         accepted = [each for each in records if each.status == "accepted"]
-        undone = [each for each in accepted if not git("ls-tree", "main", "--", each.path)]
-        problems = knowledge.status().problems
-        assert len(problems) == len(undone) and all(each.id in "".join(problems) for each in undone)
-        knowledge.commit()
+        undone = git("log", "--format=%h", "--grep=^Restores: ").split()
+        assert knowledge.status().problems == []
     assert git("status", "--porcelain") == ""
     assert all(git("show", f"main:{each.path}") == each.content.rstrip("\n") for each in accepted)
     subjects = Counter(git("log", "--format=%s").splitlines())
@@ -131,22 +129,20 @@ def candidate(request, repo, propose):
     return propose(text, action=request.param, path=OLD_NOTE)
 
 
-def assert_noticed_and_restored(kb, git, candidate, accepted_tree):
+def assert_restored(kb, git, accepted_tree):
     assert git("rev-parse", "main^{tree}") != accepted_tree
-    assert f"{git('rev-parse', 'main')[:7]} undid the acceptance of {candidate.id}" in kb("status").output
-    kb("commit", "--yes")
-    assert git("rev-parse", "main^{tree}") == accepted_tree
-    assert git("status", "--porcelain") == "" and "undid" not in kb("status").output
+    assert "undid" not in kb("status").output
+    assert git("rev-parse", "main^{tree}") == accepted_tree and git("status", "--porcelain") == ""
 
 
-def test_a_commit_of_the_index_as_it_was_before_is_noticed(kb, git, repo, candidate):
+def test_a_commit_of_the_index_as_it_was_before_is_mended(kb, git, repo, candidate):
     """What `git commit` does when it read the index just before kb replaced it."""
     before = (repo / ".git/index").read_bytes()
     kb("accept", candidate.id, "--yes")
     accepted_tree = git("rev-parse", "main^{tree}")
     write(repo / ".git/index", before)
     git("-c", "core.hooksPath=/dev/null", "commit", "-qm", "Unrelated work")
-    assert_noticed_and_restored(kb, git, candidate, accepted_tree)
+    assert_restored(kb, git, accepted_tree)
 
 
 @pytest.mark.parametrize("scene", ["accept"], indirect=True)
@@ -156,8 +152,7 @@ def test_so_is_a_commit_made_after_deleting_the_lock_that_a_crash_left(kb, scene
     Victim(*scene.command, fault=kill_at(swap)).wait()
     (scene.repo / ".git/index.lock").unlink()
     run_git(scene.repo, "-c", "core.hooksPath=/dev/null", "commit", "-qm", "Unrelated work")
-    assert f"undid the acceptance of {scene.command[1]}" in kb("status").output
-    kb("commit", "--yes")
+    kb("status")
     assert run_git(scene.repo, "grep", "-F", LESSON, "main")
 
 
@@ -168,3 +163,13 @@ def test_a_note_that_the_person_removed_on_purpose_is_no_problem(knowledge, git,
     git("commit", "-qm", "Drop it")
     write(repo / candidate.path, "Something else.\n")
     assert knowledge.status().problems == []
+
+
+@pytest.mark.parametrize("candidate", ["create"], indirect=True)
+def test_a_note_that_the_person_takes_out_of_git_later_is_only_named(knowledge, git, repo, candidate):
+    knowledge.accept(candidate.id)
+    commit_note(repo, "memories/other.md", "Something else.\n")
+    git("rm", "-q", "--cached", candidate.path)
+    git("commit", "-qm", "Keep it to myself")
+    assert f"undid the acceptance of {candidate.id}" in knowledge.status().problems[0]
+    assert git("log", "-1", "--format=%s") == "Keep it to myself"
