@@ -6,6 +6,7 @@ from pathlib import Path
 
 from kb.base.git import try_git
 from kb.review.purge_plan import PurgePlan, Texts
+from kb.runs.store import RunStore
 from kb.store import outbound, shredding
 from kb.store.repository import Repository
 
@@ -23,6 +24,9 @@ def copies_left(repository: Repository, plan: PurgePlan) -> Iterator[str]:
     for record in plan.doomed.values():
         if record.submitted:
             yield f"the branch {record.submitted} at the remote of {record.repository}, and its pull request"
+    for run in RunStore(repository.state).all():
+        if plan.texts.occur_in(run.request):
+            yield f"run {run.id}, which says more or spells it otherwise; `kb clear runs` removes all runs"
     for each in repository.with_teams():
         yield from _in_repository(each, plan.texts)
     for file in outbound.exported_files(repository):

@@ -66,8 +66,12 @@ class PurgePlan:
         return [
             *(f"candidate {_named(each)}" for each in self.doomed.values() if each.content or each.path),
             *(f"these words in the quotes of {_named(each)}" for each in self.trimmed.values()),
-            *([f"{counted(len(self.runs), 'cited run')}, but for what others quote"] if self.runs else []),
-            "these words in any other run, now or later",
+            *(
+                [f"{counted(len(self.runs), 'cited run')}, apart from what other candidates quote"]
+                if self.runs
+                else []
+            ),
+            "these words in other runs, now and later",
         ]
 
 

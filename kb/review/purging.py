@@ -18,7 +18,9 @@ from kb.review import traces
 from kb.review.copies import copies_left
 from kb.review.log import ReviewLog
 from kb.review.purge_plan import PurgePlan, plan_purge
+from kb.runs.ids import key_of
 from kb.runs.run import Run
+from kb.runs.scrubbing import PURGED_SENTENCES, fingerprints
 from kb.runs.store import RunStore
 from kb.store import publishing, shredding, unfinished, usage
 from kb.store.repository import Repository
@@ -108,7 +110,8 @@ def _purge(queue: Queue, ids: Collection[str] = (), path: str = "", blob: str = 
         plan = plan_purge(queue, ids, path, blob)
         _purge_state(repository, plan)
         for private in {path, *(record.path for record in plan.doomed.values())} - {""}:
-            usage.forget_path(state, private)  # A file's name has words of its lesson.
+            if not any((each.root / private).exists() for each in repository.with_teams()):
+                usage.forget_path(state, private)  # A file's name has words of its lesson.
         for each in repository.with_teams() if path else ():
             publishing.remember_sensitive(each)
         # The named record goes last: after a crash, only it can tell what to look for in the others.
@@ -162,6 +165,7 @@ def _purge_state(repository: Repository, plan: PurgePlan) -> None:
     with repository.state.transaction():
         remnants = [_only_quoted(run, quotes[run.id]) for run in filter(None, map(runs.get, quotes))]
         runs.forget(plan.runs, leaving=remnants)
+        _remember_sentences(repository, plan)
         spared = {run for record in plan.spared.values() for run in record.runs}
         touched = {*plan.runs, *runs.scrub([text.rstrip(".。") for text in texts.plain], sparing=spared)}
         ReviewLog(repository.state).blank(
@@ -169,6 +173,15 @@ def _purge_state(repository: Repository, plan: PurgePlan) -> None:
                 entry.get("id") in plan.doomed or entry.get("run") in touched or texts.occur_in(str(entry))
             )
         )
+
+
+def _remember_sentences(repository: Repository, plan: PurgePlan) -> None:
+    projects = {key_of(name) for record in plan.named for name in repository.projects.names(record.project)}
+    whole = (text.rstrip(".") for text in plan.texts.plain if text.endswith(".") and " " in text)
+    known = repository.state.get(PURGED_SENTENCES, {})
+    for digest in (mark.digest.hex() for mark in fingerprints(whole)):
+        known[digest] = sorted(projects.union(known.get(digest, ())))
+    repository.state.put(PURGED_SENTENCES, known)
 
 
 def _only_quoted(run: Run, quotes: list[str]) -> Run:

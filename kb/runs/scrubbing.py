@@ -2,15 +2,18 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from hashlib import sha256
 from typing import NamedTuple
 
-from kb.runs.ids import run_id
+from kb.runs.ids import key_of, run_id
 from kb.runs.run import Run
 
 REMOVED = "[removed]"
+PURGED_SENTENCES = "purged_sentences"
+"""In the local state: for the digest of each purged text that was a whole sentence, the keys of its projects."""
+_GOES_ON = re.compile(r",? +\w")
 
 
 class Fingerprint(NamedTuple):
@@ -38,7 +41,8 @@ def fingerprints(texts: Iterable[str]) -> Iterator[Fingerprint]:
 
 
 class Scrubber:
-    def __init__(self, purged: Iterable[Fingerprint]) -> None:
+    def __init__(self, purged: Iterable[Fingerprint], sentences: Mapping[str, Collection[int]]) -> None:
+        self._sentences = sentences
         self._purged = [(mark, self._likely_starts(mark)) for mark in purged]
 
     @staticmethod
@@ -49,11 +53,13 @@ class Scrubber:
     def run(self, run: Run) -> Run:
         if not self._purged:
             return run
-        scrub = self.text
+        scrub, project = self.text, key_of(run.project)
+        # In another project, a typed sentence that goes on from a purged one is a lesson of its own.
+        foreign = {digest for digest, projects in self._sentences.items() if project not in projects}
         return replace(
             run,
             id=run.id if scrub(run.id) == run.id else run_id("given", run.id),
-            request=scrub(run.request),
+            request=scrub(run.request, foreign),
             agent=scrub(run.agent),
             session=scrub(run.session),
             project=scrub(run.project),
@@ -73,10 +79,10 @@ class Scrubber:
             ],
         )
 
-    def text(self, text: str) -> str:
+    def text(self, text: str, only_whole: Collection[str] = ()) -> str:
         squeezed = _squeezed(text)
         spans = sorted(
-            (start, start + mark.length)
+            (start, start + mark.length, mark.digest.hex() in only_whole)
             for mark, pattern in self._purged
             for start in map(re.Match.start, pattern.finditer(squeezed))
             if _hash(squeezed[start : start + mark.length]) == mark.digest
@@ -85,7 +91,9 @@ class Scrubber:
             return text
         places = [index for index, character in enumerate(text) if not character.isspace()]
         kept, position = [], 0
-        for start, end in spans:
+        for start, end, must_end in spans:
+            if must_end and _GOES_ON.match(text, places[end - 1] + 1):
+                continue
             if places[start] >= position:
                 kept += [text[position : places[start]], REMOVED]
             position = max(position, places[end - 1] + 1)

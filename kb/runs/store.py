@@ -10,7 +10,7 @@ from kb.runs.cleaning import clean
 from kb.runs.copies import is_earlier_copy, is_forked_copy
 from kb.runs.ids import key_of, run_id
 from kb.runs.run import Run, ToolCall
-from kb.runs.scrubbing import Fingerprint, Scrubber, fingerprints
+from kb.runs.scrubbing import PURGED_SENTENCES, Fingerprint, Scrubber, fingerprints
 from kb.store.outbound import Ignored
 from kb.store.state import State
 
@@ -44,7 +44,7 @@ class RunStore:
         `only_grows` says that they are from a client's log, so that a shorter one is an older copy.
         """
         with self._state.transaction() as db:
-            scrubber = Scrubber(Fingerprint(*row) for row in db.execute("SELECT * FROM purged_texts"))
+            scrubber = self._scrubber(Fingerprint(*row) for row in db.execute("SELECT * FROM purged_texts"))
             horizon = "" if restore else self._state.get(_EXPIRED, "")
             outcomes: list[tuple[str, Outcome]] = []
             for given in runs:
@@ -54,6 +54,9 @@ class RunStore:
                 else:
                     outcomes.append((run.id, self._put(run, overwrite, only_grows)))
             return outcomes
+
+    def _scrubber(self, marks: Iterable[Fingerprint]) -> Scrubber:
+        return Scrubber(marks, self._state.get(PURGED_SENTENCES, {}))
 
     def _without_purged_answer(self, run: Run) -> Run:
         key = _answer_key(run.session, run.previous)
@@ -234,7 +237,7 @@ class RunStore:
     def scrub(self, texts: Iterable[str], sparing: Collection[str] = ()) -> list[str]:
         """Replace `texts`, however spaced, in every stored run and every run to come. Stamps are kept."""
         marks = list(fingerprints(texts))
-        scrubber = Scrubber(marks)
+        scrubber = self._scrubber(marks)
         # Remembered first, so that an ingest running beside this one cannot store them again.
         with self._state.transaction() as db:
             db.executemany("INSERT OR IGNORE INTO purged_texts VALUES (?, ?, ?, ?)", marks)

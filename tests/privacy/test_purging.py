@@ -62,3 +62,10 @@ def test_exported_copies_and_their_history_are_named(repo, tmp_path, monkeypatch
         remaining = knowledge.remove(note.path, sensitive=True).remaining
     assert f"the Git history of {project}/RULES.md" in remaining
     assert any(place.startswith(f"{project}/RULES.md") for place in remaining)
+
+
+def test_another_project_can_still_learn_the_longer_sentence(knowledge, propose):
+    knowledge.reject(propose(FRIDAYS).id, "sensitive")
+    assert propose(LONGER, project=OTHER).statement == LONGER
+    assert knowledge.record({"request": LONGER}).request == "[removed] without approval."
+    assert knowledge.record({"request": FRIDAYS, "project": OTHER}).request == "[removed]."
