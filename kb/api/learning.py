@@ -35,23 +35,20 @@ class Learning(Opened):
         Where a `project` was given, named logs are taken as that project's, and a search finds only its logs.
         """
         from kb.runs.ingest import ingest
-        from kb.store.settings_file import stored_settings
 
         named = [Path(each).expanduser() if isinstance(each, str | os.PathLike) else each for each in sources]
         chosen = self.place.project if self._project else None
-        ignores = not named and stored_settings(self.repository.home.state_dir).get("ignore_projects")
         return ingest(
             self.repository.state,
             named or None,
             project=chosen if named else None,
             only_project=None if named else chosen,
             default_folder=self.place.checkout,
-            ignore=self.settings.ignore_projects if ignores else (),
             progress=progress,
         )
 
     def record(self, run: Run | Mapping[str, Any]) -> Run | None:
-        """Store one run of your own agent. Returns it as stored, or None if it was purged before."""
+        """Store one run of your own agent. Returns it as stored, or None if it was purged or is ignored."""
         from kb.runs.recording import record
 
         stated = run.get("project") if isinstance(run, Mapping) else run.project
@@ -187,7 +184,13 @@ class Learning(Opened):
     ) -> Lesson:
         """Check and word a lesson, and write nothing. With `agent`, it is labelled as that agent's words."""
         from kb.review import learning
+        from kb.store.outbound import ignored_in
 
+        if agent and ignored_in(self.repository).covers(self.place.project, str(self.place.checkout or "")):
+            raise KbError(
+                "This project is in `ignore_projects`, so kb takes no lesson from an agent here. "
+                "Nothing was written. The person can add one with `kb learn`."
+            )
         return learning.prepare(
             self.queue(),
             text,

@@ -26,6 +26,8 @@ def read_logs(paths: Sequence[str]) -> IngestReport:
         say(problem)
     if len(problems) > _PROBLEMS_SHOWN:
         say(f"… and {counted(len(problems) - _PROBLEMS_SHOWN, 'more problem')}.")
+    if report.ignored and paths:
+        say(f"Left out {counted(report.ignored, 'run')} of projects in `ignore_projects`.")
     return report
 
 

@@ -85,7 +85,6 @@ def _ingest(
     report = ingest(
         knowledge.repository.state,
         [log] if log else None,
-        ignore=knowledge.settings.ignore_projects,
         only_clients=[client] if client else None,
         changed_since=changed_since,
         only_project=only_project,

@@ -8,6 +8,7 @@ from kb.review.result import ReviewResult
 from kb.review.review import BUILT_IN, Review
 from kb.runs.run import Run
 from kb.store.chosen_model import OWN
+from kb.store.outbound import ignored_in
 from kb.store.settings import Settings
 from kb.store.state import State
 
@@ -58,6 +59,10 @@ def run_review(
             "no_eligible_runs", "There are no runs to review. Name logs with `kb review PATH`."
         )
     if not review.due(1):
+        if ignored_in(queue.repository):
+            return ReviewResult(
+                "already_reviewed", "Every run outside `ignore_projects` has been reviewed already."
+            )
         return _already_reviewed()
     if review.reviewer == BUILT_IN:
         _review_built_in(review, review.due())

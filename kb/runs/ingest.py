@@ -42,7 +42,6 @@ def ingest(
     project: str | None = None,
     default_folder: Path | None = None,
     progress: Callable[[int, int], None] | None = None,
-    ignore: Collection[str] = (),
     only_project: str | None = None,
     only_clients: Collection[str] | None = None,
     changed_since: str | None = None,
@@ -60,7 +59,7 @@ def ingest(
     clients = discovery.CLIENTS if only_clients is None else only_clients
     causes: dict[str, str] = {}
     found = list(_sweep(clients, report, causes) if sources is None else _named(sources, cursors, report))
-    placer = Placer(state, project, None if sources is None else default_folder, ignore)
+    placer = Placer(state, project, None if sources is None else default_folder)
     if sources is None and default_folder:
         # Makes the folder a known checkout, for logs that give only its hash.
         placer.at(str(default_folder))

@@ -1,13 +1,13 @@
 """Decides which project each run belongs to."""
 
 import os
-from collections.abc import Collection
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
 from kb.base import project_names
 from kb.runs.cleaning import FOLDER, clean_text
 from kb.runs.run import Run
+from kb.store.outbound import Ignored
 from kb.store.projects import Projects
 from kb.store.state import State
 
@@ -29,16 +29,18 @@ class Placer:
     """Remembers its answers, so it serves one ingest."""
 
     def __init__(
-        self, state: State, project: str | None, default_folder: Path | None, ignore: Collection[str]
+        self,
+        state: State,
+        project: str | None,
+        default_folder: Path | None,
     ) -> None:
         self._state = state
         self._projects = Projects(state)
         self._default_folder = default_folder
         self._places: dict[tuple[str, str], str] = {}
         self._names: dict[str, str] = {}
-        self._verdicts: dict[str, bool] = {}
         self._override = self.named(project) if project else ""
-        self._ignored = {self.named(name) for name in ignore}
+        self._ignored = Ignored(state)
 
     def stated(self, run: Run) -> str:
         """The project that the person or the run itself names, if either does."""
@@ -80,9 +82,5 @@ class Placer:
         except OSError:
             return project_names.from_remote(remote) or project_names.from_folder(folder)
 
-    def is_ignored(self, project: str) -> bool:
-        if project not in self._verdicts:
-            self._verdicts[project] = bool(self._ignored) and not self._ignored.isdisjoint(
-                self.names(project)
-            )
-        return self._verdicts[project]
+    def is_ignored(self, run: Run) -> bool:
+        return self._ignored.covers(run.project, run.folder)

@@ -216,7 +216,8 @@ class Reading:
         job, key, cursor = self._job, self._log.key, self._cursor
         placed = [self._placed(reader, found) for found in reader.found]
         reader.found.clear()
-        kept = [found for found in placed if not job.placer.is_ignored(found.run.project)]
+        kept = [found for found in placed if not job.placer.is_ignored(found.run)]
+        job.report.ignored += len(placed) - len(kept)
         can_resume = self._log.path and opened.stream.seekable() and opened.records.is_one_a_line
         if can_resume and not reader.is_document:
             cursor.end, cursor.check, cursor.headers = end, check_of(opened.stream, end), reader.headers

@@ -27,10 +27,11 @@ def record(
     A run with neither an id nor a time has just happened, so recording it twice makes two runs.
     """
     cleaned = [clean(_validated(run)) for run in runs]
-    placer, store = Placer(state, project, default_folder, ()), RunStore(state)
+    placer, store = Placer(state, project, default_folder), RunStore(state)
     for run in cleaned:
         run.id = run.id or (content_id(run) if run.finished_at else os.urandom(6).hex())
         run.project = placer.stated(run) or store.project_of(run.id) or placer.at(run.folder)
+    cleaned = [run for run in cleaned if not placer.is_ignored(run)]
     with state.transaction():
         return [stored for id, _ in store.put(cleaned) if (stored := store.get(id))]
 

@@ -14,6 +14,8 @@ class IngestReport:
     """Every stored run of the logs that the person named. In a sweep, those that were read just now."""
     added: int = 0
     updated: int = 0
+    ignored: int = 0
+    """Runs that `ignore_projects` kept out."""
     skipped_lines: int = 0
     problems: dict[str, list[str]] = field(default_factory=dict)
     """For each file, the first few things that were wrong with it."""

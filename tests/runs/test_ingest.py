@@ -14,6 +14,7 @@ from kb.runs import reading, records
 from kb.runs.ingest import ingest
 from kb.runs.readers.claude import ClaudeReader
 from kb.runs.store import RunStore
+from kb.store import settings
 from kb.store.state import State
 from tests.runs.logs import (
     FIXTURES,
@@ -86,7 +87,9 @@ def test_a_sweep_can_leave_old_logs(state, store, home):
 
 def test_an_ignored_project_is_not_stored_until_it_is_named_again(state, store, tmp_path):
     log = write(tmp_path / "log", claude_turn("Private."))
-    assert ingest(state, [log], ignore=["/srv/harbor"]).added == 0
+    settings.save(state.path.parent, "ignore_projects", ["/srv/harbor"])
+    assert ingest(state, [log]).added == 0
+    settings.save(state.path.parent, "ignore_projects", None)
     assert ingest(state, [log]).added == 1
 
 
