@@ -1,5 +1,6 @@
 """A real knowledge repository, with short ways to fill it and to review it with a model."""
 
+import json
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import count
@@ -35,6 +36,14 @@ def cites(quote=CORRECTION, run="r1"):
     return {"evidence": [{"run": run, "quote": quote}]}
 
 
+def sent_brief(server, request=-1):
+    return server.requests[request].body["messages"][-1]["content"]
+
+
+def items(brief, key):
+    return [item for item in map(json.loads, brief.split("\n")[1:]) if key in item]
+
+
 class Knowledge:
     def __init__(self, root):
         self.root = root
@@ -52,6 +61,11 @@ class Knowledge:
     def add_runs(self, number, **fields):
         for index in range(number):
             self.add_run(f"Rename the helper number {index}.", **fields)
+
+    def add_briefs(self, number):
+        """Runs of so many further projects, each of which takes a brief."""
+        for index in range(number):
+            self.add_run("Rename the helper.", project=f"github.com/acme/project-{index}")
 
     def add_note(self, path, text):
         write(self.root / path, text)

@@ -57,7 +57,7 @@ def test_a_new_lesson_in_the_wrong_fields_is_still_proposed(base, server, loose)
 
 def test_a_fifth_proposal_is_dropped(base, server):
     base.add_run(" ".join(RULES))
-    server.script(proposes(*(lesson(rule, rule, "r2") for rule in RULES)))
+    server.script(proposes(*(lesson(rule, rule, "r2") for rule in RULES)), proposes())
     assert reasons(base.review()) == ["too_many"]
     assert {candidate.note.body for candidate in base.candidates} == set(RULES[:4])
 
@@ -75,10 +75,9 @@ def test_one_bad_proposal_does_not_cost_the_others(base, server):
         (lesson(quote="Releases come from the stable branch."), "quote_not_found"),
         (lesson(evidence=[]), "quote_not_found"),
         (lesson(run="r77"), "unknown_run"),
-        (lesson("Never tag releases from the stable branch."), "unsupported"),
         (lesson(LESSON + "\u202e"), "invisible_characters"),
         (lesson(LESSON + "\ud800"), "malformed_proposal"),
-        (lesson(description="Tag\u200b releases"), "invisible_characters"),
+        (lesson(kind="skill", description="Tag\u200b releases"), "invisible_characters"),
         (lesson(LESSON + " Use ghp_" + "a1B2c3D4e5F6" * 3), "secret"),
         (lesson(action="update", path="../outside.md"), "invalid_path"),
         (lesson(action="delete", path="kb.toml"), "invalid_path"),
@@ -102,13 +101,10 @@ def test_a_fetched_page_cannot_ground_an_instruction(base, server, kind, answer)
     assert reasons(base.review()) == ["tool_output_only"]
 
 
-@pytest.mark.parametrize(
-    ("given", "kept"), [("Release tagging branch", "Release tagging branch"), (PLANTED, LESSON)]
-)
-def test_a_description_cannot_say_more_than_its_lesson(base, server, given, kept):
-    server.script(proposes(lesson(description=given)))
+def test_a_description_cannot_say_more_than_its_lesson(base, server):
+    server.script(proposes(lesson(description=PLANTED)))
     base.review()
-    assert base.candidates[0].note.description == kept
+    assert base.candidates[0].note.description == LESSON
 
 
 def test_a_learned_skill_cannot_grant_itself_tools_or_hooks(base, server):
@@ -143,7 +139,8 @@ def test_every_kind_and_action_can_be_proposed(base, server):
             lesson("Prefers short answers.", said[0], "r2", kind="profile", everywhere=True),
             lesson(said[1], said[1], "r2", kind="semantic", term="dwell time", keywords=["turnaround"]),
             lesson("", said[2], "r2", action="delete", path="memories/wiki.md"),
-        )
+        ),
+        proposes(),
     )
     assert reasons(base.review()) == []
     found = {(candidate.kind, candidate.action): candidate.note for candidate in base.candidates}

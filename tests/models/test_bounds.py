@@ -68,7 +68,7 @@ def test_the_cost_is_settled_from_reported_usage(base, server):
 
 
 def test_a_reply_without_usage_costs_its_worst_case(base, server):
-    worst = base.preview().worst_cost_usd
+    worst = base.preview().first_cost_usd
     server.script(proposes(tokens=None))
     assert base.review().cost_usd == pytest.approx(worst)
 
@@ -98,18 +98,18 @@ def test_a_long_run_is_shortened_to_what_the_limit_pays_for(base, server):
 
 
 def test_all_shares_one_cost_limit_and_goes_on_from_there_next_time(base, server):
-    base.add_runs(39)
+    base.add_briefs(4)
     server.script(proposes(tokens=(4000, 10)))
     first = base.review(everything=True, cost_limit=12, **DEAR)
     assert (first.status, first.requests, first.cost_usd, first.reviewed_runs) == (
         "cost_limit_exceeded",
         2,
         8,
-        16,
+        2,
     )
-    assert "24 runs left" in first.message
+    assert "3 runs left" in first.message
     second = base.review(everything=True, cost_limit=100, **DEAR)
-    assert (second.status, second.reviewed_runs, len(server.requests)) == ("completed", 24, 5)
+    assert (second.status, second.reviewed_runs, len(server.requests)) == ("completed", 3, 5)
 
 
 @pytest.mark.parametrize(
@@ -161,13 +161,13 @@ def test_the_daily_cost_cap_stops_automatic_reviews_until_tomorrow(base, server,
 
 
 def test_without_a_price_the_daily_number_of_reviews_ends_all(base, server):
-    base.add_runs(39)
+    base.add_briefs(4)
     result = base.review(everything=True, model="ollama:llama3.2", daily_reviews=2)
     assert (result.status, len(server.requests)) == ("cost_limit_exceeded", 2)
 
 
 def test_a_review_that_is_killed_still_counts_in_full(base, server, request):
-    worst = base.preview().worst_cost_usd
+    worst = base.preview().first_cost_usd
     server.script(Answer(fault="hang"))
     with review_elsewhere(base, request) as process:
         assert server.asked.wait(120)
@@ -189,7 +189,7 @@ def test_a_cancelled_review_is_logged_with_its_cost_and_stamps_nothing(base, ser
         base.review()
     (logged,) = ReviewLog(base.state).recent()
     assert (logged.status, logged.requests, base.due) == ("skipped", 1, ["r1"])
-    assert logged.cost_usd == pytest.approx(base.preview().worst_cost_usd)
+    assert logged.cost_usd == pytest.approx(base.preview().first_cost_usd)
 
 
 def test_two_processes_do_not_pay_for_the_same_run(base, server, request):

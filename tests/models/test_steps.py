@@ -14,7 +14,7 @@ LEARNED = (
 )
 TOOLS = {
     *("search_memories", "read_memory", "write_memory", "delete_memory", "link_memories", "unlink_memories"),
-    *("load_skill", "create_skill", "update_skill", "delete_skill"),
+    *("load_skill", "create_skill", "update_skill", "delete_skill", "note_repeat"),
 }
 
 
@@ -144,3 +144,21 @@ def test_a_failure_in_a_later_step_leaves_no_candidate(base, server):
 def test_an_empty_reply_is_no_review(base, server):
     server.script(Answer(""))
     assert (base.review(mode="steps").status, base.due) == ("malformed_response", ["r1"])
+
+
+def test_a_repeat_is_counted_and_proposes_nothing(use):
+    result, _ = use(("note_repeat", {"path": TAGGING, **cites()}))
+    assert (result.candidates, [drop.note for drop in result.dropped]) == ([], [TAGGING])
+
+
+def test_no_tool_shows_anything_of_another_project(base, use):
+    base.add_note("memories/voss-file.md", "---\nscope: github.com/clinic/records\n---\nRelease Hildegard.\n")
+    base.add_note("memories/hub.md", "---\nlinks: [voss-file, changelog]\n---\nSee the related notes.\n")
+    _, told = use(
+        ("search_memories", {"query": "release Hildegard"}),
+        ("read_memory", {"path": "memories/hub.md"}),
+        ("read_memory", {"path": "memories/voss-file.md"}),
+    )
+    assert "Hildegard" not in "".join(told)
+    assert "voss" not in told[0]
+    assert json.loads(told[1])["links"] == ["changelog"]
