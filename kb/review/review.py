@@ -93,7 +93,7 @@ class Review:
 
     def candidates_of(self, project: str, statuses: Collection[Status]) -> list[Candidate]:
         """Those that came from runs of this project, newest first. Purged ones have no text, and are left out."""
-        names = self.repository.projects.named(project or GLOBAL).names
+        names = self.repository.projects.named(project or GLOBAL).names or (GLOBAL,)
         found = (
             each for each in self.queue.having(statuses) if each.path and (each.project or GLOBAL) in names
         )
@@ -121,7 +121,8 @@ class Review:
     ) -> int:
         """Check the proposals, best first, write those that pass as candidates, and stamp the runs.
 
-        A model gets four candidates for its one look. The built-in reviewer can look again for nothing, so the
+        A model gets four candidates a look, and `stamp` says whether another may follow.
+        The built-in reviewer can look again for nothing, so the
         runs of its further lessons stay unstamped, unless `everything` asks for further reviews of four now.
         """
         ranked = sorted(proposals, key=lambda proposal: -proposal.score)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from kb.base.text import counted
 from kb.review.review import BUILT_IN
-from kb.review.running import OWN, reviewer_in
+from kb.review.running import reviewer_in
 from kb.runs.store import RunStore
+from kb.store.chosen_model import OWN
 from kb.store.connections import AGENTS, connections
 from kb.store.outbound import ignored_in
 from kb.store.repository import Repository
@@ -44,17 +45,23 @@ def unread_by_a_model(repository: Repository, settings: Settings) -> Unread:
 
 def count_unreviewed(repository: Repository, settings: Settings) -> int:
     """The runs that `kb review` has yet to read. For a model, the built-in reviewer's stamp does not count."""
+    store = RunStore(repository.state)
+    if settings.model != OWN:
+        return store.count_unreviewed("builtin" if reviewer_in(settings) == BUILT_IN else "model")
+    unstamped = store.count_unreviewed("builtin")
+    if unstamped == store.count_unreviewed("model"):
+        return unstamped
 
-    def awaits_model(agent: str) -> bool:
-        return agent in _OWN_AGENTS if settings.model == OWN else reviewer_in(settings) != BUILT_IN
+    from kb.review.models.readers import Readers
 
-    return sum(group.runs for group in _due(repository) if not group.is_stamped or awaits_model(group.agent))
+    readers = Readers(repository.state, settings)
+    for_model = {run.id for run in store.unreviewed("model") if readers.model_for(run)}
+    return len(for_model.union(run.id for run in store.unreviewed("builtin")))
 
 
 class _Group(NamedTuple):
     agent: str
     is_persons: bool
-    is_stamped: bool
     had_suggest: bool
     runs: int
 
@@ -64,10 +71,6 @@ def _due(repository: Repository) -> Iterator[_Group]:
     connected = connections(repository.home.state_dir).values()
     since = {AGENTS[each.client]: each.since for each in connected if each.client in AGENTS}
     ignored = ignored_in(repository)
-    for project, folder, agent, speaker, level, is_later, count in RunStore(repository.state).tally_due(
-        since
-    ):
+    for project, folder, agent, speaker, _, is_later, count in RunStore(repository.state).tally_due(since):
         if not ignored.covers(project, folder):
-            yield _Group(
-                agent, speaker == "person" and agent != "kb-learn", bool(level), bool(is_later), count
-            )
+            yield _Group(agent, speaker == "person" and agent != "kb-learn", bool(is_later), count)

@@ -8,6 +8,7 @@ from itertools import count
 from kb.base.clock import timestamp
 from kb.candidates.queue import Queue
 from kb.review.models.preview import preview
+from kb.review.models.selection import routes_chosen
 from kb.review.review import Review
 from kb.review.running import run_review
 from kb.runs.recording import record
@@ -71,7 +72,10 @@ class Knowledge:
         write(self.root / path, text)
 
     def review(self, everything=False, automatic=False, **settings):
-        return run_review(self.queue, replace(PRICED, **settings), everything=everything, automatic=automatic)
+        chosen = replace(PRICED, **settings)
+        routes = routes_chosen(routes_chosen({}, "model", chosen.model), "judge", chosen.judge)
+        chosen = replace(chosen, routes=chosen.routes or routes)
+        return run_review(self.queue, chosen, everything=everything, automatic=automatic)
 
     def preview(self, **settings):
         chosen = replace(PRICED, **settings)

@@ -125,8 +125,10 @@ def _print_result(result: ReviewResult) -> None:
         say(
             "A possible lesson waits until it comes up in another session: `kb candidates --status possible`."
         )
-    if result.requests:
+    if result.cost_usd:
         say(f"Spent US${result.cost_usd:.4f} on {counted(result.requests, 'request')}.")
+    elif result.requests:
+        say(f"Made {counted(result.requests, 'request')} to the model.")
     if result.remaining_runs and result.status == "completed":
         say(f"{counted(result.remaining_runs, 'run')} left for the next review; --all goes on to the end.")
     if waiting:
