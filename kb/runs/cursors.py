@@ -10,6 +10,8 @@ from kb.runs.readers.base import Found, Resume
 from kb.store.state import State
 
 _CHECKED = 4096
+# Raise this when the readers learn something that stored runs lack. Each log is then read once more.
+_EDITION = 2
 
 
 @dataclass
@@ -28,6 +30,7 @@ class Cursor:
     settles_at: float = 0
     """Where the log ends in an unfinished turn, the time from which that turn is taken as it stands."""
     gaps: bool = False
+    edition: int = _EDITION
 
 
 def check_of(file: BinaryIO, end: int) -> int:
@@ -47,7 +50,9 @@ class Cursors:
         row = self._db.execute("SELECT gaps, cursor FROM logs WHERE log = ?", (log,)).fetchone()
         if row is None:
             return None
-        cursor = Cursor(**json.loads(row["cursor"]))
+        cursor = Cursor(**{"edition": 1, **json.loads(row["cursor"])})
+        if cursor.edition < _EDITION:
+            cursor.done, cursor.format = False, ""
         cursor.version, cursor.resume, cursor.gaps = (
             tuple(cursor.version),
             Resume(*cursor.resume),

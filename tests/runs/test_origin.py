@@ -103,3 +103,16 @@ def test_where_a_run_came_from_survives_kbs_own_format(kb):
     kb("ingest", "-", stdin=json.dumps({"request": "Build", **origin}))
     (run,) = json.loads(kb("runs", "--json").stdout)
     assert origin.items() <= run.items()
+
+
+def test_runs_that_an_earlier_kb_stored_learn_where_they_came_from(state, store, home):
+    write(home / ".claude/projects/harbor/a.jsonl", claude_turn("Build", entrypoint="sdk-py"))
+    ingest(state, None)
+    store.stamp(store.all(), "model")
+    state.db.execute("UPDATE logs SET cursor = json_remove(cursor, '$.edition')")
+    state.db.execute("UPDATE runs SET body = json_remove(body, '$[13]', '$[12]', '$[11]', '$[10]')")
+    assert [run.headless for run in store.all()] == [False]
+
+    assert ingest(state, None).files == 1
+    assert [run.headless for run in store.all()] == [True]
+    assert (ingest(state, None).files, store.count_unreviewed("model")) == (0, 0)
