@@ -7,6 +7,7 @@ from kb.base.errors import Invalid
 from kb.base.secrets import REDACTED, find_secrets
 from kb.base.text import first_hidden, one_line
 from kb.candidates.evidence import Evidence
+from kb.candidates.marks import REMOVES_MOST, removes_most
 from kb.notes.note import MAX_BYTES, Note
 from kb.review.details import Material, details_in
 from kb.review.proposal import Proposal
@@ -14,7 +15,6 @@ from kb.review.quotes import Source, locate_quote
 from kb.review.result import Dropped
 from kb.runs.run import Run
 from kb.runs.store import RunStore
-from kb.text.comparison import content_words
 
 MOST_EVIDENCE = 50
 _LONGEST_QUOTE = 2000
@@ -92,9 +92,7 @@ def marks_on_details(lesson: str, runs: Sequence[Run], store: RunStore, target: 
 def marks_on_update(proposal: Proposal, target: Note | None) -> list[str]:
     if target is None or proposal.action != "update":
         return []
-    before = content_words(target.body)
-    kept = before & content_words(proposal.text)
-    return [f"It removes most of {target.path}."] if 2 * len(kept) < len(before) else []
+    return [f"{REMOVES_MOST} {target.path}."] if removes_most(target.body, proposal.text) else []
 
 
 def added_text(proposal: Proposal, target: Note | None) -> str:

@@ -9,7 +9,7 @@ from kb.base.errors import Conflict, Invalid, KbError
 from kb.base.layout import Kind
 from kb.base.secrets import find_secrets
 from kb.candidates.branch import Step
-from kb.candidates.deciding import change_of
+from kb.candidates.deciding import change_of, made_in
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate, new_id
 from kb.notes import gate
@@ -126,10 +126,10 @@ def prepare(
     return Lesson(run, replace(candidate, review=new_id()), "\n".join(filter(None, remarks)))
 
 
-def accept(queue: Queue, lesson: Lesson, approve: Approver | None) -> Candidate:
+def accept(queue: Queue, lesson: Lesson, approve: Approver | None, shell: str = "") -> Candidate:
     """A lesson that is not approved leaves no trace, not even its run."""
     repository = queue.branch_of(lesson.candidate).repository
-    change = change_of(repository, lesson.candidate)
+    change = made_in(change_of(repository, replace(lesson.candidate, team=queue.team_of(repository))), shell)
     gate.require_approved(repository, change, approve)
     with queue.repository.locked(), repository.locked():
         _require_still_new(queue, lesson)

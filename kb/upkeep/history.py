@@ -13,6 +13,7 @@ from kb.base.layout import KINDS, Kind
 from kb.candidates.evidence import Evidence
 from kb.candidates.queue import Queue
 from kb.candidates.squashes import with_lost_trailers
+from kb.candidates.words import AGENT_SHELL
 from kb.notes import paths
 from kb.notes.change import Edit
 from kb.notes.note import read_note
@@ -41,6 +42,8 @@ class Entry:
     automatic: bool
     reverts: str
     repository: Path
+    agent_shell: str = ""
+    """The agent from whose shell it was accepted, where the environment showed one."""
 
 
 @dataclass(frozen=True)
@@ -112,6 +115,7 @@ def entry_of(repository: Repository, commit: Commit) -> Entry:
         automatic=commit.trailer("Accepted") == "automatically",
         reverts=commit.trailer("Reverts"),
         repository=repository.root,
+        agent_shell=commit.trailer(AGENT_SHELL),
     )
 
 

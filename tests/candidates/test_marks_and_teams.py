@@ -141,3 +141,18 @@ def test_no_color_holds_on_a_terminal(propose, command):
         with closing(Terminal(command, NO_COLOR=value)) as terminal:
             assert terminal.finished() == 0
             assert ("\x1b[" in terminal.output) == is_coloured
+
+
+def test_kb_learn_says_that_a_lesson_goes_to_the_team_before_it_asks(team, kb):
+    assert f"goes to the team at {team}" in kb("learn", LESSON, "--project", HARBOR, code=1).stderr
+
+
+@pytest.mark.parametrize("command", ["accept", "learn"])
+def test_an_acceptance_from_an_agents_shell_is_told_as_such(kb, knowledge, propose, monkeypatch, command):
+    kb("accept", propose("Amounts are in cents.").id, "--yes")
+    assert "shell" not in kb("log").stdout
+    monkeypatch.setenv("CODEX_THREAD_ID", "0199")
+    kb(command, propose(LESSON).id if command == "accept" else LESSON, "--yes")
+    (entry,) = (entry for entry in knowledge.log() if entry.agent_shell == "codex")
+    for text in (kb("log").stdout, kb("why", entry.paths[0]).stdout, Visitor().get("/history").words):
+        assert text.count("in codex's shell") == 1

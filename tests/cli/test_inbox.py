@@ -99,7 +99,8 @@ def test_escape_cancels_a_rejection(inbox, queue, knowledge):
 def test_a_purge_asks_first(inbox, queue, knowledge):
     terminal = inbox()
     terminal.send("r6")
-    terminal.shows("cannot be undone")
+    screen = terminal.shows("cannot be undone")
+    assert all(line[:40] in screen for line in knowledge.purge_preview(queue[0].id))
     assert knowledge.candidate(queue[0].id).is_undecided
     terminal.send("y")
     terminal.shows("2 of 3")

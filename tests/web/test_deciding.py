@@ -56,6 +56,14 @@ def test_a_rejection_needs_a_known_reason(visitor, candidate, knowledge):
     assert "It will not stay true" in visitor.get(status="rejected").words
 
 
+def test_a_purge_lists_what_will_go_before_it_asks(visitor, candidate, knowledge):
+    assert any("/purge" in address for address in visitor.get().addresses)
+    page = visitor.get(f"/candidates/{candidate.id}/purge")
+    for line in knowledge.purge_preview(candidate.id):
+        assert " ".join(line.split()) in page.words
+    assert knowledge.candidate(candidate.id) == candidate
+
+
 def test_purged_text_is_on_no_page(visitor, candidate, repo):
     visitor.get()
     assert "No copy is left" in visitor.post(candidate, "reject", reason="sensitive").words

@@ -30,14 +30,14 @@ def command(as_json: bool, **selection: Any) -> None:
         click.echo(
             f"{styled(entry.commit[:7], fg='yellow')}  {entry.at[:10]}  {styled(one_line(entry.subject))}"
         )
-        files = entry.paths[0] + f" and {counted(len(entry.paths) - 1, 'other file')}" * (
-            len(entry.paths) > 1
-        )
-        source = f"from run {entry.runs[0]}" if entry.runs else f"by {entry.author}"
-        out(
-            " " * 21 + one_line(f"{files}, {source}{', accepted automatically' * entry.automatic}"),
-            dim=True,
-        )
+        others = len(entry.paths) - 1
+        facts = [
+            f"{entry.paths[0]} and {counted(others, 'other file')}" if others else entry.paths[0],
+            f"from run {entry.runs[0]}" if entry.runs else f"by {entry.author}",
+            "accepted automatically" if entry.automatic else "",
+            f"accepted in {entry.agent_shell}'s shell" if entry.agent_shell else "",
+        ]
+        out(" " * 21 + one_line(", ".join(filter(None, facts))), dim=True)
     return (
         None
         if entries

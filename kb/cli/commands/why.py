@@ -36,8 +36,10 @@ def command(note: str, as_json: bool) -> None:
             out(f"By {one_line(entry.author)}.")
             continue
         who = f"{'automatically for' if entry.automatic else 'by'} {entry.committer}"
+        if entry.agent_shell:
+            who = f"in {entry.agent_shell}'s shell, as {entry.committer}"
         source = f"from run {', '.join(entry.runs)}" if entry.runs else "by kb tidy"
-        review = f" in review {entry.review}" * bool(entry.review)
+        review = f" in review {entry.review}" if entry.review else ""
         out(one_line(f"Proposed {source}{review} as candidate {entry.candidate}. Accepted {who}."))
         if origin.why:
             out(f"Why: {one_line(origin.why)}")

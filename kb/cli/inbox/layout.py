@@ -69,6 +69,11 @@ def candidate_text(
     return text[:-1]
 
 
+def purge_text(doomed: Sequence[str]) -> list[Paragraph]:
+    items = [Paragraph([(one_line(line), "")], (" - ", "red"), ("   ", "")) for line in doomed]
+    return [Paragraph([("A purge removes:", "bold")]), _BLANK, *items]
+
+
 def help_text() -> list[Paragraph]:
     return [
         Paragraph([(does, "")], (f" {keys:<12}", "bold cyan"), (" " * 13, "")) for keys, does in HELP.items()

@@ -120,8 +120,7 @@ class Session:
 
     def _reject(self, candidate: Candidate) -> bool:
         reason = self._chosen("Why reject it?", REASONS)
-        question = "Purge its text, its quotes and their runs? This cannot be undone."
-        if reason is None or (reason == "sensitive" and not self._confirmed(question, "purge")):
+        if reason is None or (reason == "sensitive" and not self._purge_is_confirmed(candidate)):
             return False
         if purge := self._knowledge.reject(candidate.id, reason):
             self.purges.append(purge)
@@ -129,6 +128,13 @@ class Session:
         if purge and purge.remaining:
             self._tell(f"Purged {candidate.id}, but a copy remains. Where is listed when you quit.", "red")
         return True
+
+    def _purge_is_confirmed(self, candidate: Candidate) -> bool:
+        doomed = layout.purge_text(self._knowledge.purge_preview(candidate.id))
+        shown, self._viewport = self._viewport, Viewport(self._screen.console, doomed)
+        confirmed = self._confirmed("Purge all of this? It cannot be undone.", "purge")
+        self._viewport = shown
+        return confirmed
 
     def _edit(self, candidate: Candidate) -> bool:
         with self._screen.lent():

@@ -110,6 +110,13 @@ def reject(visit: Visit, candidate: Candidate) -> Response:
     return _on_to_the_next(visit, Notice(f"{purged} No copy is left in Git or in kb's local state. {left}"))
 
 
+def confirm_purge(visit: Visit) -> Response:
+    """A page of its own, because finding all that would go reads every note and record."""
+    candidate = visit.knowledge.candidate(visit.asked("id"))
+    doomed = visit.knowledge.purge_preview(candidate.id)
+    return visit.render("purge.html", candidate=candidate, doomed=doomed, next=visit.asked("next"))
+
+
 @_decision
 def rescope(visit: Visit, candidate: Candidate) -> Response:
     scope = visit.form.get("scope", "").strip()
