@@ -79,6 +79,7 @@ class Learning(Opened):
         `all` goes on to the end, and `model`, `cost_limit` and `mode` override the settings.
         Every outcome is a status, not an exception.
         """
+        from kb.review import suggestions
         from kb.review.automatic.accepting import accept_automatically
         from kb.review.running import run_review
         from kb.upkeep.maintenance import maintain
@@ -86,6 +87,8 @@ class Learning(Opened):
         settings, run_ids, everything = self._chosen(sources, **options)
         result = run_review(self.queue(), settings, run_ids, everything)
         accept_automatically(self.queue(), settings, result)
+        if suggestions.any_held(self.repository.state):
+            result.candidates += suggestions.settle(self.queue()).candidates
         maintain(self.repository)
         return result
 
@@ -131,7 +134,7 @@ class Learning(Opened):
         remember(self.repository.state, backlog, is_open=True)
         result = run_review(self.queue(), settings, backlog.run_ids, True, capped=True, progress=progress)
         remember(self.repository.state, backlog, is_open=result.failed)
-        accept_automatically(self.queue(), settings, result.candidates)
+        accept_automatically(self.queue(), settings, result)
         return result
 
     def decline_backlog(self, backlog: Backlog) -> None:
