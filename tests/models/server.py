@@ -229,6 +229,9 @@ def responses(answer, model, serial):
         items.append({"type": "message", "id": f"msg_{serial}", "role": "assistant", "content": content})
     for index, (name, arguments) in enumerate(answer.calls):
         ids = {"id": f"fc_{serial}{index}", "call_id": f"call_{serial}{index}"}
+        namespace, _, name = name.rpartition(".")
+        if namespace:
+            ids["namespace"] = namespace
         items.append({"type": "function_call", **ids, "name": name, "arguments": json.dumps(arguments)})
     whole = {"id": f"resp_{serial}", "object": "response", "created_at": 1, "model": model, "output": items}
     whole["status"] = "incomplete" if answer.cut_off else "completed"

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from functools import partial
 
 import click
@@ -9,7 +10,7 @@ import pytest
 
 from tests.connect.driving import PREFERENCE, eventually, settle, stop_workers
 from tests.helpers import HARBOR, make_project, run_git, write
-from tests.models.server import Answer, ScriptedServer
+from tests.models.server import Answer, ScriptedServer, calls
 from tests.real import clients
 from tests.real.agents_terminal import Terminal
 
@@ -102,7 +103,8 @@ def terminal(project):
 
 
 def failures(knowledge):
-    return knowledge.automatic_status().failures
+    """Most of these tests start Codex with its approval of hooks bypassed."""
+    return [each for each in knowledge.automatic_status().failures if "your approval" not in each]
 
 
 def test_a_preference_typed_into_claude_reaches_the_others_in_another_clone(
@@ -166,22 +168,69 @@ def test_a_prompt_brings_its_note_and_skills_are_listed_only_in_their_project(
     assert [name in sent for name in ("splice-rope", "dredge-basin", "Berth")] == [True, False, False]
 
 
-def test_codex_runs_the_hooks_once_the_person_approves_them(kb, repo, home, project, server, terminal):
+def test_codex_runs_the_hooks_once_the_person_approves_them(
+    kb, knowledge, repo, home, project, server, terminal
+):
     def gets_the_note():
         clients.run("codex", "exec", "Hello.", home=home, server=server, cwd=project)
         return "British English" in server.requests[-1].text
 
     write(repo / "profile/spelling.md", "Answer in British English.")
     kb("connect", "codex", "--yes")
-    assert not gets_the_note()
+    assert (gets_the_note(), knowledge.automatic_status().not_running) == (False, ["codex"])
     with terminal(clients.PROGRAMS / "codex", "--no-daemon") as codex:
         codex.wait_for("Trust all and continue")
         codex.enter("\x1b[B")
         eventually(lambda: "trusted_hash" in (home / ".codex/config.toml").read_text())
-    kb("connect", "codex", "--yes")
+    for session in (repo / ".git/kb/sessions").glob("*"):
+        session.unlink()  # So that status has only Codex's own record to go by.
+    assert "already connected" in kb("connect", "codex", "--yes").stdout
     assert gets_the_note()
     kb("disconnect", "codex", "--yes")
     assert not gets_the_note()
+
+
+SUGGEST = {
+    "claude": ("mcp__kb__suggest", []),
+    "codex": ("mcp__kb.suggest", ["-m", "gpt-5.5", "-c", "mcp_servers.kb.required=true"]),
+    "gemini": ("mcp_kb_suggest", []),
+    "opencode": ("kb_suggest", []),
+}
+
+
+@each_client
+def test_the_agents_suggestion_is_queued_without_a_question(kb, knowledge, repo, server, ask, client):
+    """Headless, a client refuses or hides any tool that it would have asked about."""
+    said, lesson = "that file is generated, edit the spec instead", "Edit the spec, not the generated client."
+    tool, options = SUGGEST[client]
+    kb("connect", client, "--yes")
+    server.script(calls((tool, {"lesson": lesson, "quote": said})), Answer(ANSWER))
+    sent = ask(client, said, *options)
+    assert "call kb's MCP tool" in sent
+    assert "the user can review it later" in sent, sent[-600:]
+    settle(repo)
+    assert lesson in [each.note.body for each in knowledge.candidates()]
+
+
+def test_claude_shows_the_lesson_first_and_takes_the_form_as_it_is(kb, knowledge, server, terminal):
+    kb("connect", "claude", "--yes")
+    server.script(calls(("mcp__kb__learn", {"text": "Buoys are painted every spring."})), Answer(ANSWER))
+    with terminal(clients.PROGRAMS / "claude", "--allowedTools", "mcp__kb__learn") as claude:
+        claude.wait_for("/effort")
+        claude.enter("Keep that.")
+        claude.wait_for("Buoys are painted every spring. Keep this in kb?")
+        claude.wait_for("Discard it")
+        claude.enter("\x1b[B\x1b[B")
+        claude.wait_for(ANSWER)
+    assert [each.status for each in knowledge.candidates("all")] == ["awaiting_review"]
+
+
+def test_the_person_sees_one_line_when_kb_has_moved(kb, repo, home, terminal):
+    kb("connect", "claude", "--yes")
+    file = home / ".claude/settings.json"
+    write(file, file.read_text().replace(sys.executable, "/moved/python"))
+    with terminal(clients.PROGRAMS / "claude") as screen:
+        screen.wait_for("kb could not start")
 
 
 @each_client
