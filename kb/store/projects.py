@@ -44,12 +44,12 @@ class Projects:
                 or (os.path.isdir(path) and name.startswith("git/"))
             ):
                 return Place(name, names, checkout.root)
-            self.lineage.remember(logged, spellings)
+            self._remember(logged, spellings)
             return Place(logged, self.names(logged), None)
         spelled = str(path if here else folder)
         name, root = from_folder(spelled), path if os.path.isdir(path) else None
         if logged:
-            self.lineage.remember(logged, [*spellings, name])
+            self._remember(logged, [*spellings, name])
             return Place(logged, self.names(logged), root)
         if here and (owner := self._owner_of_gone(path) if root is None else None):
             return self.named(owner)
@@ -170,6 +170,12 @@ class Projects:
                     f"If you trust it, run `git config --global --add safe.directory {quote(str(place.checkout))}`."
                 ]
         return []
+
+    def _remember(self, project: str, formers: list[str]) -> None:
+        try:
+            self.lineage.remember(project, formers)
+        except sqlite3.OperationalError:
+            self.lineage.assume(project, formers, ())
 
     def _owner_of_gone(self, path: Path) -> str | None:
         """The project that had a checkout or a worktree at a folder which has since been deleted."""
