@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Unpack
 
 from kb.api.opened import Opened, PathLike
 from kb.api.review_options import ReviewerChoice, ReviewOptions, overridden
+from kb.base.agent_shells import agent_shell
 from kb.base.errors import KbError
 from kb.base.layout import Kind
 
@@ -174,7 +175,7 @@ class Learning(Opened):
         lesson = self.draft_lesson(text, kind=kind, everywhere=everywhere, sources=sources)
         if lesson.notice and notify:
             notify(lesson.notice)
-        return learning.accept(self.queue(), lesson, self.approve)
+        return learning.accept(self.queue(), lesson, self.approve, agent_shell())
 
     def draft_lesson(
         self,

@@ -1,5 +1,6 @@
 """The page in a real Chromium."""
 
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -120,6 +121,32 @@ def test_the_preview_follows_the_text_and_a_refusal_keeps_it(page, queue, knowle
     page.keyboard.press("Control+Enter")
     expect(page.get_by_role("status")).to_contain_text("Edited.")
     assert knowledge.candidate(queue[0].id).content == "Deploys freeze on Sundays.\n"
+
+
+def test_a_line_changed_on_both_sides_comes_back_into_the_box(page, web, repo, propose):
+    commit_note(repo, "memories/tides.md", "Tides are in feet.\n")
+    update = propose("Tides are in metres.", action="update", path="memories/tides.md")
+    page.goto(at(web, f"/candidates/{update.id}/edit"))
+    commit_note(repo, update.path, "Tides are in fathoms.\n")
+    text = page.get_by_label("Text")
+    text.fill("Tides are in centimetres.\n")
+    page.keyboard.press("Control+Enter")
+    expect(text).to_have_value(re.compile("fathoms[^>]*centimetres"))
+    text.fill("Tides are in fathoms or centimetres.\n")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("status")).to_contain_text("Edited.")
+
+
+def test_a_purge_by_keys_lists_what_goes_first(page, queue, knowledge):
+    read(page, queue[0])
+    page.keyboard.press("r")
+    page.keyboard.press("6")
+    expect(page.locator(".rows")).to_contain_text(queue[0].id)
+    page.wait_for_load_state()
+    page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done, 400)))")
+    page.keyboard.press("y")
+    expect(page.get_by_role("status")).to_contain_text("Purged")
+    assert knowledge.candidate(queue[0].id).reason == "sensitive"
 
 
 def test_typed_text_outlives_the_server(page, web, queue):
