@@ -34,6 +34,13 @@ class Texts:
         letters = _letters(text.decode(errors="ignore") if isinstance(text, bytes) else text)
         return any(needle in letters for needle in self._needles)
 
+    def are_said_by(self, content: bytes) -> bool:
+        """Whether a note's file has one of them whole, and not as a part of a longer sentence."""
+        if not self.occur_in(content):
+            return False
+        body = read_note("memories/note.md", content).body
+        return any(says(body, text) for text in self.plain)
+
     def include(self, part: str) -> bool:
         return any(_letters(part) in needle for needle in self._needles)
 

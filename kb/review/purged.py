@@ -1,5 +1,6 @@
 """Recognises a purged lesson, of which kb keeps only hashes."""
 
+import re
 from collections.abc import Iterator
 
 from kb.candidates.queue import Queue
@@ -36,6 +37,6 @@ class Purged:
 
 
 def _spellings(text: str) -> Iterator[str]:
-    for form in (text, without_lead_in(text), canonical(text)):
+    for form in (text, without_lead_in(text), without_lead_in(re.sub(r"[*_`]", "", text)), canonical(text)):
         bare = form.strip().rstrip(".。!")
         yield from (bare, f"{bare}!", bare[:1].upper() + bare[1:], bare[:1].lower() + bare[1:])

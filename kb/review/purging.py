@@ -14,7 +14,7 @@ from kb.candidates.settling import settle
 from kb.notes import gate
 from kb.notes.change import Approver, Change
 from kb.recall.index import discard_index
-from kb.review import traces
+from kb.review import suggestions, traces
 from kb.review.copies import copies_left
 from kb.review.log import ReviewLog
 from kb.review.purge_plan import PurgePlan, plan_purge
@@ -112,8 +112,8 @@ def _purge(queue: Queue, ids: Collection[str] = (), path: str = "", blob: str = 
         for private in {path, *(record.path for record in plan.doomed.values())} - {""}:
             if not any((each.root / private).exists() for each in repository.with_teams()):
                 usage.forget_path(state, private)  # A file's name has words of its lesson.
-        for each in repository.with_teams() if path else ():
-            publishing.remember_sensitive(each)
+        for each in repository.with_teams():
+            publishing.remember_sensitive(each, shredding.objects_where(each, plan.texts.are_said_by))
         # The named record goes last: after a crash, only it can tell what to look for in the others.
         for branch in sorted(
             plan.records, key=lambda each: any(record in plan.named for record in plan.records[each].values())
@@ -133,6 +133,7 @@ def _clear(queue: Queue) -> tuple[int, int]:
                 branch.rebuild("Clear candidates", keep=lambda _: False)
         with state.transaction():
             runs = RunStore(state).clear()
+            suggestions.forget_all(state)
             ReviewLog(state).blank(lambda _: True)
         state.shred_deleted()
     return runs, candidates
@@ -164,6 +165,7 @@ def _purge_state(repository: Repository, plan: PurgePlan) -> None:
         quotes.setdefault(item.run, []).append(item.quote)
     with repository.state.transaction():
         remnants = [_only_quoted(run, quotes[run.id]) for run in filter(None, map(runs.get, quotes))]
+        suggestions.forget_all(repository.state)
         runs.forget(plan.runs, leaving=remnants)
         _remember_sentences(repository, plan)
         spared = {run for record in plan.spared.values() for run in record.runs}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import codecs
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from kb.base.errors import Conflict
@@ -61,11 +61,17 @@ def require_fit_to_pull(repository: Repository, mine: str, theirs: str, remote: 
             )
 
 
-def remember_sensitive(repository: Repository) -> None:
-    """Keep the ids of every version of the notes removed as sensitive, which outlast a rewrite of main."""
-    commits = history.commits(repository.root, "--topo-order", "--no-merges", repository.main_tip(), "--")
-    known = _removed_as_sensitive(list(commits)).union(repository.state.get(_SENSITIVE, []))
-    repository.state.put(_SENSITIVE, sorted(known))
+def remember_sensitive(repository: Repository, saying: Iterable[str]) -> None:
+    """Keep the ids of past files that say a purged text, and of every version of a note removed as sensitive.
+
+    They outlast a rewrite of main.
+    """
+    tip = repository.main_tip()
+    past = _objects(repository, tip) - _objects(repository, f"{tip}^{{tree}}")
+    commits = list(history.commits(repository.root, "--topo-order", "--no-merges", tip, "--"))
+    files = {blob for commit in commits for file in commit.files for blob in (file.before, file.after)}
+    known = _removed_as_sensitive(commits) | (past & files).intersection(saying)
+    repository.state.put(_SENSITIVE, sorted(known.union(repository.state.get(_SENSITIVE, []))))
 
 
 def _removed_as_sensitive(newest_first: Sequence[history.Commit]) -> set[str]:

@@ -19,7 +19,7 @@ def test_a_rejected_lesson_is_not_proposed_again_from_any_run(kb, knowledge, pro
     assert [
         each["reason"] for each in json.loads(kb("candidates", "--status", "rejected", "--json").stdout)
     ] == [reason]
-    result = reviewed(knowledge, "Don't deploy on Fridays!", project="github.com/acme/other")
+    result = reviewed(knowledge, "never deploy on fridays!", project="github.com/acme/other")
     assert (result.candidates, result.dropped[0].reason in ("already_rejected", "purged")) == ([], True)
 
 

@@ -17,7 +17,7 @@ from kb import KnowledgeBase
 from kb.runs.store import RunStore
 from kb.store.usage import given
 from tests.connect.driving import hook, stop_workers
-from tests.helpers import HARBOR, all_git_objects, all_local_state, run_git, write
+from tests.helpers import HARBOR, all_git_objects, all_local_state, reviewed, run_git, write
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/format-1"
 TIPS = ["2db258957320cccf54274b8dad2b9954a5d34bdf", "53dca82ab9c848b1ca2bfc323ba9bcafc31146d4"]
@@ -162,6 +162,12 @@ def test_what_was_decided_stays_decided(knowledge, repo, said):
     knowledge.record({"request": said, "project": HARBOR})
     assert knowledge.review().candidates == []
     assert b"Zorvexian" not in all_git_objects(repo) + all_local_state(repo)
+
+
+@pytest.mark.parametrize("lesson", ["The launch is called Zorvexian.", "the launch is called **Zorvexian**"])
+def test_a_purged_lesson_is_known_however_a_reviewer_came_by_it(knowledge, lesson):
+    result = reviewed(knowledge, lesson, said="We settled on Zorvexian as the name of the launch.")
+    assert (result.candidates, [drop.reason for drop in result.dropped]) == ([], ["purged"])
 
 
 def newer_repository(root):

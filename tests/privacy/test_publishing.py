@@ -54,6 +54,14 @@ def test_a_sensitive_note_is_not_pushed_from_history_under_any_name(kb, git, rep
     assert "pushed 1" in kb("sync").stdout
 
 
+def test_a_lesson_that_was_reverted_and_then_purged_is_not_pushed(kb, knowledge, forge):
+    lesson = knowledge.learn(PRIVATE)
+    kb("revert", lesson.id, "--yes")
+    kb("reject", lesson.id, "--reason", "sensitive", code=1)
+    assert "unpushed history" in kb("sync", code=1).stderr
+    assert "Voss" not in published(forge)
+
+
 def test_the_removal_of_a_published_note_is_pushed_and_a_rewrite_is_not_undone(kb, git, repo, forge):
     commit_note(repo, PATH, PRIVATE)
     kb("sync")
