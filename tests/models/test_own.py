@@ -127,6 +127,16 @@ def test_a_client_whose_login_or_address_changed_waits_and_the_other_goes_on(
     assert [call["program"] for call in sent()] == ["claude"]
 
 
+def test_a_client_that_fails_does_not_hold_up_the_other(knowledge, work, sent, home):
+    write(home / "bin/claude", "#!/bin/sh\nexit 1\n")
+    knowledge.configure("model", "own")
+    knowledge.configure("cooldown", 0)
+    work("codex", "From now on, always sign the tags.")
+    work("claude-code")
+    statuses = {knowledge.review_automatically().status for _ in range(2)}
+    assert (statuses, len(sent())) == ({"provider_failed", "completed"}, 1)
+
+
 def test_a_key_that_claude_code_was_told_not_to_use_does_not_pay(kb, work, sent, home, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up")
     write(home / ".claude.json", '{"customApiKeyResponses": {"rejected": ["made-up"]}}')

@@ -12,6 +12,7 @@ from kb.review.models.client_settings import client_route, project_gateway
 from kb.review.models.failure import Stopped, cited
 from kb.review.models.model import Model
 from kb.review.models.prices import price_of
+from kb.review.models.restraint import require_no_pause
 from kb.review.models.routes import environment_on
 from kb.review.models.selection import TURN_ON, Role, installed_clients, named_as, provider_of
 from kb.runs.run import Run
@@ -34,6 +35,7 @@ class Readers:
 
     def __init__(self, state: State, settings: Settings, *, automatic: bool = False) -> None:
         self._settings, self._automatic, self._ignored = settings, automatic, Ignored(state)
+        self._state = state
         self._client = cache(self._usable_client)
         self._own_clients = cache(self._find_own_clients)
         self._model = cache(self._build)
@@ -94,6 +96,8 @@ class Readers:
         try:
             model = self._model(role, client)
             model.choice.environment()
+            if self._automatic:
+                require_no_pause(self._state, str(model))
         except Stopped as stop:  # One client's trouble must not hold up the other's runs.
             return Unread(str(stop))
         return model

@@ -15,7 +15,6 @@ from kb.store.state import State
 FIRST_PAUSE = timedelta(minutes=15)
 LONGEST_PAUSE = timedelta(days=1)
 MOST_FAILURES = 3
-_PAUSE = "model_pause"
 
 
 class Attempts(NamedTuple):
@@ -25,8 +24,8 @@ class Attempts(NamedTuple):
 
 
 def require_no_pause(state: State, model: str) -> None:
-    pause = state.get(_PAUSE)
-    if pause and pause["model"] == model and pause["until"] > now():
+    pause = state.get(_pause_key(model))
+    if pause and pause["until"] > now():
         raise Stopped(
             "skipped",
             f"The last review with {model} ended in {pause['status']}, so automatic ones wait until "
@@ -36,20 +35,19 @@ def require_no_pause(state: State, model: str) -> None:
 
 def record_failure(state: State, model: str, runs: Sequence[Run], stop: Stopped) -> None:
     with state.transaction():
-        pause = state.get(_PAUSE)
-        failures = pause["failures"] if pause and pause["model"] == model else 0
+        pause = state.get(_pause_key(model))
+        failures = pause["failures"] if pause else 0
         until = datetime.now(UTC) + min(FIRST_PAUSE * 2 ** min(failures, 10), LONGEST_PAUSE)
         state.put(
-            _PAUSE,
-            {"model": model, "status": stop.status, "failures": failures + 1, "until": timestamp(until)},
+            _pause_key(model), {"status": stop.status, "failures": failures + 1, "until": timestamp(until)}
         )
         # An outage is not the runs' fault. Anything else may be, and may cost money each time.
         if stop.status != "provider_failed":
             _record(state, runs, "failures = failures + ?", 1)
 
 
-def record_success(state: State) -> None:
-    state.put(_PAUSE, None)
+def record_success(state: State, model: str) -> None:
+    state.put(_pause_key(model), None)
 
 
 def record_score(state: State, runs: Sequence[Run], score: float) -> None:
@@ -75,6 +73,10 @@ def _record(state: State, runs: Sequence[Run], change: str, value: float) -> Non
                 "INSERT OR IGNORE INTO model_attempts (run, digest, day) VALUES (?, ?, ?)", (*key, today())
             )
             db.execute(f"UPDATE model_attempts SET {change} WHERE run = ? AND digest = ?", (value, *key))
+
+
+def _pause_key(model: str) -> str:
+    return f"model_pause {model}"
 
 
 def _key(run: Run) -> tuple[str, int]:

@@ -101,7 +101,7 @@ def _look_at(pile: Pile, backend: Backend, turns: list[Turn]) -> None:
         new = review.conclude(
             brief.runs, proposals, *budget.unreported(), stamp="always" if is_last else "unless_full"
         )
-        restraint.record_success(review.state)
+        restraint.record_success(review.state, str(model))
         if is_last or new < MOST_CANDIDATES:
             return
         # They count as reviewed once they are stamped.
