@@ -19,7 +19,8 @@ def test_a_rejected_lesson_is_not_proposed_again_from_any_run(kb, knowledge, pro
     assert [
         each["reason"] for each in json.loads(kb("candidates", "--status", "rejected", "--json").stdout)
     ] == [reason]
-    result = reviewed(knowledge, "never deploy on fridays!", project="github.com/acme/other")
+    project = "github.com/acme/harbor" if reason == "wrong_scope" else "github.com/acme/other"
+    result = reviewed(knowledge, "never deploy on fridays!", project=project)
     assert (result.candidates, result.dropped[0].reason in ("already_rejected", "purged")) == ([], True)
 
 
