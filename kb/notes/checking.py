@@ -17,8 +17,8 @@ from kb.recall.links import Graph, Relation
 from kb.recall.place import Place
 from kb.recall.scan import scan
 from kb.recall.staleness import Catalog
-from kb.recall.terms import folded
 from kb.store.repository import Repository
+from kb.text.words import folded
 
 # For each cause, the key whose line is reported, and the next step.
 _ADVICE = {

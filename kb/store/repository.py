@@ -19,7 +19,7 @@ from kb.store.format import require_known_format_at
 from kb.store.lock import Busy, lock_at
 from kb.store.projects import Projects
 from kb.store.settings_file import attached_teams
-from kb.store.state import STATE_FILE, State
+from kb.store.state import STATE_FILE, State, state_for_naming
 from kb.store.worktree import WorkTree
 
 if TYPE_CHECKING:
@@ -32,7 +32,8 @@ CANDIDATES = "candidates"
 class Repository:
     def __init__(self, home: Home, is_teams: bool = False) -> None:
         require_known_format_at(home.root)
-        home.state_dir.mkdir(mode=0o700, exist_ok=True)
+        with suppress(OSError):  # Notes on a read-only disk can still be read.
+            home.state_dir.mkdir(mode=0o700, exist_ok=True)
         self.home, self.root, self.is_teams = home, home.root, is_teams
         self._lock = lock_at(home.state_dir / "lock")
         self.worktree = WorkTree(home)
@@ -60,7 +61,10 @@ class Repository:
 
     @cached_property
     def projects(self) -> Projects:
-        return Projects(self.state)
+        try:
+            return Projects(self.state)
+        except (sqlite3.OperationalError, OSError):
+            return Projects(state_for_naming(self.home.state_dir))
 
     @cached_property
     def objects(self) -> Objects:

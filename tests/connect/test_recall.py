@@ -149,7 +149,7 @@ def test_hooks_answer_while_others_hold_the_lock_and_both_databases(knowledge, r
         assert TIDES in prompt(unseen, ASKED, session_id="s2")
         fire("claude", "Stop", unseen)
     settle(repo)
-    assert not knowledge.automatic_status().failures
+    assert not [each for each in knowledge.automatic_status().failures if "failed" in each]
 
 
 def test_a_corrupt_index_is_rebuilt(project, repo):
@@ -166,11 +166,15 @@ def test_a_prompt_of_a_megabyte_is_answered(project):
     assert TIDES in prompt(project, f"{ASKED}\n" + "x" * 2**20)
 
 
+def test_input_past_the_limit_is_skipped_and_shows_in_status(knowledge, project):
+    assert prompt(project, ASKED + "x" * 17 * 2**20) == ""
+    assert "over 16 MB" in knowledge.automatic_status().failures[0]
+
+
 def test_a_deleted_repository_disturbs_nothing_and_is_not_made_again(project, repo):
     shutil.rmtree(repo)
-    assert [fire("claude", event, project) for event in ("SessionStart", "UserPromptSubmit", "Stop")] == [
-        {}
-    ] * 3
+    assert "kb gave no notes" in fire("claude", "SessionStart", project)["systemMessage"]
+    assert [fire("claude", event, project) for event in ("UserPromptSubmit", "Stop")] == [{}, {}]
     assert not repo.exists()
 
 
@@ -197,7 +201,7 @@ def test_a_bad_payload_shows_only_in_status(knowledge, payload):
 )
 def test_an_odd_payload_is_no_failure(knowledge, payload):
     assert hook("claude", json.dumps(payload)).stdout == ""
-    assert not knowledge.automatic_status().failures
+    assert not [each for each in knowledge.automatic_status().failures if "failed" in each]
 
 
 def test_an_unknown_client_does_not_block_the_prompt():
@@ -250,5 +254,5 @@ def test_opencodes_plugin_adds_a_synthetic_part_and_tells_the_person(kb, home, p
         home / "drive.mjs", (plugin.replace(sys.executable, "/gone") if kb_is_gone else plugin) + driver
     )
     toasts, added = json.loads(subprocess.check_output(["node", script], cwd=project))
-    assert ["1 candidate" in toast for toast in toasts] == [True] * (not kb_is_gone)
+    assert [("could not start" if kb_is_gone else "1 candidate") in toast for toast in toasts] == [True]
     assert [(part["synthetic"], TIDES in part["text"]) for part in added] == [(True, True)] * (not kb_is_gone)

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 import tomllib
 
 import pytest
@@ -186,6 +187,7 @@ def test_codex_keeps_its_config_and_what_it_wrote_there_later(kb, repo, home, te
 def test_a_server_called_kb_that_the_person_set_up_is_theirs(kb, repo, home):
     file = write(home / ".claude.json", text := '{"mcpServers": {"kb": {"command": "other"}}}')
     kb("connect", "claude", "--yes")
+    assert "permissions" not in settings_in(home / ".claude/settings.json")
     kb("disconnect", "claude", "--yes")
     assert file.read_text() == text
 
@@ -257,3 +259,42 @@ def test_any_edit_changes_only_its_item(content, value, indent, data):
     assert document.text == text
     document.remove([gone := data.draw(st.sampled_from(sorted(content)))])
     assert document.value == {key: item for key, item in content.items() if key != gone}
+
+
+def test_reconnecting_keeps_what_the_person_added_to_kbs_entries(kb, repo, home):
+    kb("connect", *FILES, "--yes")
+    additions = {
+        ".claude/settings.json": (f'"{sys.executable}', f'"TZ=UTC {sys.executable}'),
+        ".claude.json": (f'"{repo}"', f'"{repo}", "--project", "harbor"'),
+        ".codex/hooks.json": (" || true", " 2>>/tmp/log || true"),
+        ".codex/config.toml": ("args =", "enabled = false # For now.\nenv.TZ = 'UTC'\nargs ="),
+        ".gemini/settings.json": ('"trust": true', '"trust": false, "timeout": 9'),
+        ".config/opencode/opencode.json": (f'"{sys.executable}"', f'"nice", "{sys.executable}"'),
+    }
+    edited = {name: (home / name).read_text().replace(*change) for name, change in additions.items()}
+    for name, text in edited.items():
+        assert text != (home / name).read_text()
+        write(home / name, text)
+    moved = repo.rename(home / "moved")
+    kb("-C", moved, "connect", *FILES, "--yes")
+    for name, text in edited.items():
+        assert (home / name).read_text().split() == text.replace(str(repo), str(moved)).split(), name
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "mcp_servers = { a = { command = 'a' } }\n",
+        "mcp_servers.a.command = 'a'\n",
+        "\ufeff[mcp_servers.a]\r\ncommand = 'a'\r\n\r\n[tui] # Mine.\r\nbell = true\r\n",
+    ],
+)
+def test_codexs_other_servers_may_be_written_in_any_way(kb, repo, home, text):
+    def servers():
+        return set(tomllib.loads(file.read_text("utf-8-sig"))["mcp_servers"])
+
+    file = write(home / ".codex/config.toml", text)
+    kb("connect", "codex", "--yes")
+    assert servers() == {"a", "kb"}
+    kb("disconnect", "codex", "--yes")
+    assert servers() == {"a"}

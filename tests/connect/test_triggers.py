@@ -96,22 +96,28 @@ def test_each_number_is_a_setting(knowledge):
     assert knowledge.review_automatically().reviewed_runs == 2
 
 
-def test_a_run_that_qualifies_in_the_cooldown_is_reviewed_after_it(knowledge, monkeypatch):
+def test_a_run_that_qualifies_in_the_cooldown_is_reviewed_after_it(knowledge, model, monkeypatch):
     turn(knowledge, PREFERENCE)
     knowledge.review_automatically()
     turn(knowledge, OTHER_PREFERENCE)
     assert "10 minutes for the cooldown" in knowledge.review_automatically().message
-    assert "1 candidate" in knowledge.automatic_status().last_review
+    assert "Reviewed 1 run" in knowledge.automatic_status().last_review
     let_pass(monkeypatch, 601)
-    assert len(knowledge.review_automatically().candidates) == 1
+    assert knowledge.review_automatically().reviewed_runs == 1
 
 
-def test_a_clock_that_is_put_back_does_not_stop_reviews(knowledge, monkeypatch):
+def test_the_built_in_reviewer_has_no_cooldown(knowledge):
+    for request in (PREFERENCE, OTHER_PREFERENCE):
+        turn(knowledge, request)
+        assert len(knowledge.review_automatically().candidates) == 1
+
+
+def test_a_clock_that_is_put_back_does_not_stop_reviews(knowledge, model, monkeypatch):
     turn(knowledge, PREFERENCE)
     knowledge.review_automatically()
     turn(knowledge, OTHER_PREFERENCE)
     let_pass(monkeypatch, -86400)
-    assert knowledge.review_automatically().candidates
+    assert knowledge.review_automatically().reviewed_runs == 1
 
 
 def test_the_off_switch_and_ignored_projects_stop_reviews(knowledge):
@@ -182,3 +188,12 @@ def test_the_command_line_applies_the_same_rules(kb, knowledge, model):
     result = json.loads(kb("review", "--auto", "--model", "openai:gpt-4o-mini", "--json").stdout)
     assert (result["status"], result["reviewed_runs"], len(model.requests)) == ("completed", 2, 1)
     assert "because you corrected or instructed an agent" in kb("status").stdout
+
+
+def test_the_last_turns_are_read_once_their_session_has_gone_quiet(knowledge, model, monkeypatch):
+    turn(knowledge, session="s1", finished_at=ago(hours=1))
+    turn(knowledge, "Rename the other.", session="s1", finished_at=ago(minutes=5))
+    waiting = reviewing.review_if_due(knowledge.repository, knowledge.settings, knowledge.queue)
+    assert (model.requests, round(waiting.due_in / 60)) == ([], 15)
+    let_pass(monkeypatch, 16 * 60)
+    assert knowledge.review_automatically().reviewed_runs == 2

@@ -39,6 +39,17 @@ def connected(kb, repo):
     kb("connect", "claude", "--yes")
 
 
+@pytest.fixture
+def model(knowledge, monkeypatch):
+    """A paid reviewer, which alone has a cooldown."""
+    with ScriptedServer() as server:
+        for name, value in server.environment().items():
+            monkeypatch.setenv(name, value)
+        knowledge.configure("model", "openai:gpt-4o-mini")
+        knowledge.configure("cost_limit", 0.05)
+        yield server
+
+
 def lessons(knowledge):
     return " ".join(candidate.content for candidate in knowledge.candidates())
 
@@ -89,16 +100,16 @@ def test_a_turn_that_fired_no_hook_is_swept_up_but_no_other_clients(knowledge, r
     assert [run.request for run in knowledge.runs()] == [PREFERENCE]
 
 
-def test_a_turn_in_the_cooldown_is_reviewed_with_no_further_hook(knowledge, repo, project):
+def test_a_turn_in_the_cooldown_is_reviewed_with_no_further_hook(knowledge, repo, project, model):
     end_turn(project, PREFERENCE)
     settle(repo)
     end_turn(project, OTHER_PREFERENCE)
     eventually(lambda: "cooldown" in knowledge.automatic_status().reason)
-    assert "Makefiles" not in lessons(knowledge)
+    assert len(model.requests) == 1
     elapsed = time.time() - knowledge.repository.state.get("automatic_review_started")
     knowledge.configure("cooldown", elapsed + 2)
     settle(repo)
-    assert "Makefiles" in lessons(knowledge)
+    assert "Makefiles" in model.requests[-1].text
 
 
 def test_a_burst_of_turns_has_one_worker_and_loses_none(knowledge, repo, project):
@@ -153,7 +164,7 @@ def test_a_missing_log_shows_in_status_unless_nothing_was_typed(knowledge, repo,
     assert "gone.jsonl is missing" in failures()[0]
 
 
-def test_a_sleeping_worker_ends_when_its_repository_is_deleted(knowledge, repo, project):
+def test_a_sleeping_worker_ends_when_its_repository_is_deleted(knowledge, repo, project, model):
     knowledge.record({"request": PREFERENCE})
     knowledge.review_automatically()
     end_turn(project, OTHER_PREFERENCE)
@@ -162,3 +173,17 @@ def test_a_sleeping_worker_ends_when_its_repository_is_deleted(knowledge, repo, 
     repo.rename(repo.with_name("trash"))
     eventually(lambda: not workers(repo))
     assert not repo.exists()
+
+
+def test_the_last_turns_are_read_when_their_session_ends(knowledge, repo, project):
+    log = claude_log(project, "Rename the helper.")
+    fire(
+        "claude",
+        "SessionEnd",
+        project,
+        {"ANTHROPIC_BASE_URL": "http://localhost:9"},
+        transcript_path=str(log),
+    )
+    settle(repo)
+    assert "a session ended" in knowledge.automatic_status().last_review
+    assert [run.gateway for run in knowledge.runs()] == ["http://localhost:9"]

@@ -13,7 +13,7 @@ from tests.helpers import all_git_objects, all_local_state, write
 
 LESSON = "Walrus invoices are numbered by fiscal year."
 YES = ElicitResult(action="accept", content={"commit": True})
-NO = ElicitResult(action="decline")
+NO = ElicitResult(action="accept", content={"discard": True})
 both_protocols = pytest.mark.parametrize("mode", ["legacy", "auto"])
 
 
@@ -54,13 +54,14 @@ def test_the_person_sees_the_exact_diff_and_their_yes_commits_it(talk, knowledge
     (candidate,) = knowledge.candidates("all")
     (question,) = questions
     assert question.endswith(knowledge.change(candidate).diff)
+    assert question.startswith(LESSON)
     assert "agent's words" in question
     assert git("show", f"main:{candidate.path}") == candidate.content.rstrip()
     assert git("log", "-1", "--format=%an").startswith("atlas (MCP) ")
 
 
 @both_protocols
-def test_a_decline_writes_nothing_and_ends_the_asking(talk, repo, mode):
+def test_discarding_writes_nothing_and_ends_the_asking(talk, repo, mode):
     questions = []
 
     async def conversation(call):
@@ -77,6 +78,7 @@ def test_a_decline_writes_nothing_and_ends_the_asking(talk, repo, mode):
 @both_protocols
 def test_any_other_answer_leaves_a_candidate(talk, knowledge, mode):
     answers = {
+        "Codex may decline unseen.": ElicitResult(action="decline"),
         "Staging resets every night.": ElicitResult(action="cancel"),
         "Reports go to the finance folder.": ElicitResult(action="accept", content={}),
         "Screenshots belong in the wiki.": ElicitResult(action="accept", content={"commit": False}),

@@ -15,7 +15,7 @@ def test_an_agent_finds_and_reads_a_note_and_that_counts_as_given(talk, repo, kn
 
     async def conversation(call):
         tools = (await call.client.list_tools()).tools
-        assert {tool.name for tool in tools} == {"search", "read", "load_skill", "learn"}
+        assert {tool.name for tool in tools} == {"search", "read", "load_skill", "learn", "suggest"}
         assert path in await call("search", query="when do we deploy?")
         assert not list(usage.given(knowledge.repository.state))
         assert "memories/freeze.md" in await call("read", path=path)
