@@ -11,7 +11,8 @@ from kb.review.models.exchange import Request, Step, size
 from kb.review.models.prompts import prompt
 from kb.review.models.tools import Desk, tools
 from kb.review.proposal import Proposal
-from kb.review.review import MOST_CANDIDATES, Review
+from kb.review.review import Review
+from kb.review.sifting import MOST_CANDIDATES
 from kb.store.settings import Settings
 
 MOST_CALLS = 12

@@ -12,7 +12,8 @@ from kb.review.models.judge import require_worth_reviewing
 from kb.review.models.modes import ask_in_steps, ask_once
 from kb.review.models.piles import Pile, piles_of
 from kb.review.models.readers import Readers
-from kb.review.review import MOST_CANDIDATES, Review
+from kb.review.review import Review
+from kb.review.sifting import MOST_CANDIDATES
 from kb.runs.run import Run
 from kb.store.lock import Busy, lock_at
 

@@ -14,7 +14,8 @@ from kb.review.models.brief import Brief, note_item
 from kb.review.models.exchange import Call, Tool, compact, size
 from kb.review.models.failure import cited
 from kb.review.proposal import Proposal
-from kb.review.review import MOST_CANDIDATES, Review
+from kb.review.review import Review
+from kb.review.sifting import MOST_CANDIDATES
 
 SEARCH_RESULTS = 6
 
