@@ -48,6 +48,9 @@ class Terminal:
             time.sleep(1.5)
             os.write(self._keys, keys.encode())
 
+    def wait_for_exit(self):
+        eventually(lambda: self._process.poll() is not None)
+
     def _text(self):
         return re.sub(_ESCAPES_AND_SPACE, b"", self._shown).decode(errors="replace")
 

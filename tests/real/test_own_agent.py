@@ -52,19 +52,24 @@ def server(home, project, monkeypatch, tmp_path):
     stop_workers(tmp_path)
 
 
-def work_in_claude(project, **_):
+def work_in_claude(project):
     with Terminal(clients.PROGRAMS / "claude", cwd=project) as claude:
         claude.wait_for("/effort")
         claude.enter(TYPED)
         claude.wait_for(ANSWER)
         claude.enter("/exit")
-        claude.wait_for("--resume")
+        claude.wait_for_exit()
 
 
-def work_in_codex(project, home, server):
-    # In this throwaway HOME the only hooks are kb's.
-    arguments = ("exec", "--dangerously-bypass-hook-trust", TYPED)
-    assert ANSWER in clients.run("codex", *arguments, home=home, server=server, cwd=project).stdout
+def work_in_codex(project):
+    with Terminal(clients.PROGRAMS / "codex", "--no-daemon", cwd=project) as codex:
+        codex.wait_for("Trust all and continue")
+        codex.enter("\x1b[B")
+        eventually(lambda: "trusted_hash" in (project.parent / ".codex/config.toml").read_text())
+        codex.enter(TYPED)
+        codex.wait_for(ANSWER)
+        codex.enter("/quit")
+        codex.wait_for_exit()
 
 
 @pytest.mark.parametrize(
@@ -79,7 +84,7 @@ def test_an_implied_correction_becomes_a_worded_note(kb, home, project, server, 
         terminal.wait_for("Next:")
     kb("connect", client, "--yes")
 
-    work(project, home=home, server=server)
+    work(project)
 
     with KnowledgeBase() as knowledge:
         (candidate,) = eventually(knowledge.candidates)
