@@ -17,7 +17,10 @@ _STANDING = (
 )
 _FOR_GOOD = r"(?i)\b(?:from now on|going forward)\b|[,;] (?:and )?(?:please )?remember (?:that\b|this\W*$)"
 _ABOUT_THE_LAST = rf"(?i){POLITE}remember (?:that|this)(?: for (?:next time|the future))?\W*$"
-_PREFERENCE = rf"{_START}(?:do not|don['’]?t|avoid|stop \w+ing|(?:i |we )?prefer|we use|use .+ (?:instead of|rather than|not)) "
+_PREFERENCE = (
+    rf"{_START}(?:do not|don['’]?t|avoid|stop \w+ing|(?:i |we )?prefer|we use"
+    r"|use .+ (?:instead of|rather than|not)) "
+)
 _REMEDY = r"(?i)(?:use|run) |.*\binstead\b"
 _ONLY_NOW = (
     r"(?i)\b(?:for now|this time|right now|today|yet|(?:in|for) this (?:session|chat|task|pr|branch))\b"

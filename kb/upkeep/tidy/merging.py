@@ -11,7 +11,6 @@ from kb.notes.note import Note, read_note, summary
 from kb.notes.writing import KeyValue, with_body, with_keys
 from kb.recall.links import name_key
 from kb.text.comparison import says
-from kb.text.sentences import sentences
 
 T = TypeVar("T")
 _UNDERSTOOD = {
@@ -86,7 +85,7 @@ def without_sentence(note: Note, sentence: str) -> str:
     line_end, _, below = after.partition("\n")
     line = (line_start + line_end.lstrip()).rstrip()
     # A list's marker goes with its item.
-    body = "\n".join([above, line, below] if sentences(line) else [above, below]).strip()
+    body = "\n".join([above, line, below] if any(map(str.isalpha, line)) else [above, below]).strip()
     says_more = any(line.strip() and not line.startswith("#") for line in body.splitlines())
     return with_body(note.text, body) if says_more else ""
 
