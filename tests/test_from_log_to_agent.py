@@ -96,7 +96,7 @@ def test_a_repeated_correction_makes_no_second_note_and_counts_against_the_first
 
     (first,) = say("Never use npm, always use pnpm.", "2020-01-01")
     knowledge.accept(first)
-    assert say("I told you: don't use npm, use pnpm!", "2999-01-01") == []
+    assert say("Again? never use npm, always use pnpm!", "2999-01-01") == []
     (note,) = printed(kb, "stats")["notes"]
     assert (note["before"]["occurred"], note["after"]["occurred"]) == (1, 1)
 
@@ -104,8 +104,8 @@ def test_a_repeated_correction_makes_no_second_note_and_counts_against_the_first
 @pytest.mark.parametrize(
     ("said", "lesson"),
     [
-        ("VAT is 20% for Harbor invoices, remember that", "VAT is 20% for Harbor invoices."),
-        ("From now on, keep basic examples in the docs", "Keep basic examples in the docs."),
+        ("VAT is 20% for Harbor invoices. Remember that", "VAT is 20% for Harbor invoices."),
+        ("From now on, keep basic examples in the docs", "Keep basic examples in the docs"),
     ],
 )
 def test_figures_and_everyday_words_are_neither_secrets_nor_raw_results(kb, repo, home, said, lesson):

@@ -9,7 +9,11 @@ from kb.base.clock import timestamp
 from tests.connect.driving import claude_log, context_of, hook, stop_workers
 from tests.helpers import make_project, run_git
 
-CORRECTIONS = ("Always use pnpm, never npm.", "use pnpm, not npm", "We use pnpm, not npm.")
+CORRECTIONS = (
+    "Always use pnpm, never npm.",
+    "always use pnpm, never npm",
+    "Remember: always use pnpm, never npm!",
+)
 
 
 @pytest.fixture

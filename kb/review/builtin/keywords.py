@@ -11,9 +11,7 @@ def keywords(text: str) -> list[str]:
     # A note on `npm test` is about tests, and says nothing of installing packages.
     text = re.sub(r"\b(?:npm|pnpm|yarn|bun|uv|poetry|pipenv) (?=(?:run|test|build|start|exec)\b)", "", text)
     names = dict.fromkeys(name.strip(".-") for name in re.findall(r"[\w.-]+", text.lower()))
-    related = (
-        keyword for name in names for keyword in _jobs().get(name) or _jobs().get(name.capitalize(), ())
-    )
+    related = (job for name in names for form in (name, name.capitalize()) for job in _jobs().get(form, ()))
     return [keyword for keyword in dict.fromkeys(related) if keyword not in names]
 
 
