@@ -23,12 +23,11 @@ def record_names(repository: Repository) -> list[str]:
         repository.home, lambda indexes: {row[0] for each in indexes for row in each.db.execute(asked)}
     )
     with repository.locked():
-        recorded = projects.lineage.recorded()
+        projects.look_at_checkouts()
         lines = [
             str(link)
-            for link in projects.lineage.links()
-            if link not in recorded
-            and any(
+            for link in projects.lineage.unrecorded()
+            if any(
                 f"{scope}/".startswith(f"{name}/") for name in projects.names(link.source) for scope in scopes
             )
             and not (ignored.covers(link.project) or find_secrets(str(link)))

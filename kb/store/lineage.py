@@ -13,7 +13,7 @@ from kb.store.state import State
 
 NAMES_FILE = "project-names.txt"
 WAS, FOLLOWS = "was", "follows"
-_UPSTREAMS = "upstreams"
+_UPSTREAMS, _GUESSED = "upstreams", "guessed_project_names"
 _MOST_BYTES = 2**20
 
 
@@ -64,6 +64,14 @@ class Lineage:
         return list(
             dict.fromkeys([*(Link(project, WAS, former) for project, former in rows), *self._others()])
         )
+
+    def unrecorded(self) -> list[Link]:
+        """Those that this machine has seen to be so, and the repository's file lacks."""
+        left_out = {*self.recorded(), *map(Link._make, self._state.get(_GUESSED, []))}
+        return [link for link in self.links() if link not in left_out]
+
+    def mark_guessed(self, project: str, former: str) -> None:
+        self._state.put(_GUESSED, [*self._state.get(_GUESSED, []), Link(project, WAS, former)])
 
     def recorded(self) -> list[Link]:
         """Those in the repository's file."""

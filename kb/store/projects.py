@@ -179,7 +179,7 @@ class Projects:
 
     def _owner_of_gone(self, path: Path) -> str | None:
         """The project that had a checkout or a worktree at a folder which has since been deleted."""
-        self._look_at_checkouts()
+        self.look_at_checkouts()
         for folder in takewhile(lambda each: not os.path.isdir(each), (path, *path.parents)):
             seen = self._seen(folder)
             heirs = [seen["project"]] if seen else self.lineage.heirs(from_folder(_storable(folder)))
@@ -187,12 +187,12 @@ class Projects:
                 return str(heirs[-1])
         return None
 
-    def _look_at_checkouts(self) -> None:
-        """Once, for the worktrees that were added since kb was last in each."""
+    def look_at_checkouts(self) -> None:
+        """Once, for the remotes and worktrees that changed since kb was last in each."""
         if not self._has_looked:
             self._has_looked = True
             for (root,) in self._state.db.execute("SELECT root FROM checkouts").fetchall():
-                if (checkout := checkout_at(Path(root))) and (checkout.common_dir / "worktrees").is_dir():
+                if checkout := checkout_at(Path(root)):
                     self._name_of(checkout)
 
     def _seen(self, root: Path) -> sqlite3.Row | None:
@@ -224,7 +224,12 @@ class Projects:
         formers = [*found.names[1:], *(from_folder(str(root)) for root in remotes.worktrees(checkout))]
         if not seen or not seen["root_commit"]:
             formers.append(from_folder(str(checkout.root)))
-        if has_history and not self._is_taken(by_history := project_names.from_root_commit(commit), checkout):
+        # It may have had no remote once. A project that was begun from the same starter looks the same.
+        by_history = project_names.from_root_commit(commit)
+        is_guessed = (
+            has_history and by_history not in (name, before) and not self._is_taken(by_history, checkout)
+        )
+        if is_guessed:
             formers.append(by_history)
         if before and before not in found.upstream and not self._would_flow_back(before, name, checkout):
             formers.append(before)
@@ -233,6 +238,8 @@ class Projects:
                 row = (_storable(checkout.root), signature, name, commit)
                 db.execute("INSERT OR REPLACE INTO checkouts VALUES (?, ?, ?, ?)", row)
                 self.lineage.remember(name, formers)
+                if is_guessed:
+                    self.lineage.mark_guessed(name, by_history)
                 self.lineage.follow(_storable(checkout.root), name, found.upstream)
         except sqlite3.OperationalError:
             # A hook never waits for a writer; the next look records the same.

@@ -149,8 +149,11 @@ def test_sync_records_the_names_that_lead_to_notes_and_says_so(home, kb, git, te
         folder = make_project(home / name, f"https://github.com/acme/{name}")
         given(folder) if name == "quiet" else teach(folder, "heron")
         run_git(folder, "remote", "set-url", "origin", f"https://github.com/acme/new-{name}")
-        given(folder)
     kb("config", "ignore_projects", "github.com/acme/new-private")
+    # A shared root commit is only a sign, and is not recorded for every machine.
+    by_history = f"git/{run_git(make_project(home / 'app'), 'rev-parse', 'HEAD')[:12]}"
+    commit_note(home / "kb", "memories/a.md", f"---\nscope: {by_history}\n---\nStaging is otter.\n")
+    assert "otter" in given(home / "app")
     line = "github.com/acme/new-web was github.com/acme/web"
     assert line in kb("sync").output and line not in kb("sync").output
     assert git("show", "main:project-names.txt").splitlines()[1:] == [line]
