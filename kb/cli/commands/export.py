@@ -22,7 +22,8 @@ def command(file: str | None) -> None:
     elif exported.notes:
         out(f"{exported.file} is up to date, with {notes}.")
     elif not exported.private:
-        say(f"Nothing was written, because {knowledge().place.project} has no notes of its own.")
+        project = knowledge().short_name(knowledge().place.project)
+        say(f"Nothing was written, because {project} has no notes of its own.")
     if exported.private:
         say(
             f"Left out {counted(len(exported.private), 'private note')}. Set `private: false` in one to export it:"
