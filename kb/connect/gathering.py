@@ -91,8 +91,8 @@ def _ingest(
         default_folder=default_folder,
         automatic=True,
     )
-    # Lines that were skipped are not worth a word; a log that gave nothing at all is.
-    if report.problems and not report.skipped_lines:
+    # Lines that were skipped are not worth a word; a log that gave nothing at all is. A sweep keeps its own list.
+    if log and report.problems and not report.skipped_lines:
         name, problems = next(iter(report.problems.items()))
         record_failure(
             knowledge.repository.home.state_dir, "reading of logs", KbError(f"{name}: {problems[0]}")
