@@ -152,7 +152,7 @@ def test_an_acceptance_from_an_agents_shell_is_told_as_such(kb, knowledge, propo
     kb("accept", propose("Amounts are in cents.").id, "--yes")
     assert "shell" not in kb("log").stdout
     monkeypatch.setenv("CODEX_THREAD_ID", "0199")
-    kb(command, propose(LESSON).id if command == "accept" else LESSON, "--yes")
+    kb(command, propose(LESSON).id if command == "accept" else LESSON, "--yes", "--project", HARBOR)
     (entry,) = (entry for entry in knowledge.log() if entry.agent_shell == "codex")
     for text in (kb("log").stdout, kb("why", entry.paths[0]).stdout, Visitor().get("/history").words):
         assert text.count("in codex's shell") == 1
