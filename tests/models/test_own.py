@@ -81,6 +81,20 @@ def test_a_run_that_came_another_way_is_skipped_and_reported(kb, work, sent, age
     assert sent() == []
 
 
+@pytest.mark.parametrize(("endpoint", "requests"), [("customEndpoint", 0), ("firstParty", 1)])
+def test_a_log_that_tells_of_a_gateway_is_not_sent_to_anthropic(kb, repo, sent, home, endpoint, requests):
+    answer = {"content": [{"type": "text", "text": "Done."}], "stop_reason": "end_turn"}
+    records = [
+        {"type": "user", "message": {"role": "user", "content": RULE}},
+        {"type": "assistant", "message": answer},
+        {"type": "api-request-route", "provider": endpoint},
+    ]
+    lines = [json.dumps(record | {"sessionId": "one", "cwd": str(home / "work")}) for record in records]
+    kb("config", "model", "own")
+    kb("review", write(home / ".claude/projects/work/one.jsonl", "\n".join(lines) + "\n"))
+    assert len(sent()) == requests
+
+
 def test_an_old_run_of_a_project_with_its_own_gateway_is_skipped(kb, work, sent, home):
     write(home / "app/.claude/settings.local.json", '{"env": {"ANTHROPIC_BASE_URL": "https://app.example"}}')
     kb("config", "model", "own")
@@ -124,6 +138,7 @@ def test_a_client_whose_login_or_address_changed_waits_and_the_other_goes_on(
     work("codex", "Rename the buoy.")
     write(home / path, text)
     assert "kb config model own" in kb("review", "--all").output
+    assert "than when codex was chosen" in kb("status").output
     assert [call["program"] for call in sent()] == ["claude"]
 
 

@@ -88,7 +88,7 @@ class Readers:
             return model
         if origin := self._other_origin(run, model.choice.route):
             return Unread(
-                f"They came {origin}. `kb review --model {run.agent}` sends them to {title} all the same."
+                f"They came {origin}. `kb review --model {run.agent} PATH` sends a log to {title} all the same."
             )
         return model
 
@@ -115,6 +115,8 @@ class Readers:
             gateway = self._project_gateway(run.folder)
         if gateway not in (None, route.gateway):
             return f"through {cited(gateway or 'Anthropic')}, not {route.gateway or 'Anthropic'}"
+        if run.provider == "gateway":
+            return "through a gateway, not from Anthropic" if gateway is None and not route.gateway else ""
         # A log names only these two clouds, and a gateway may have any of them behind it.
         expected = route.provider if route.provider in ("bedrock", "vertex") else ""
         if not route.gateway and run.provider != expected:

@@ -62,11 +62,18 @@ def record_missing_routes(repository: Repository) -> None:
 
 
 def route_problems(settings: Settings) -> list[str]:
-    return [
+    problems = [
         f"The address and login of the {role} {named_as(settings, role)} are not recorded, so automatic "
         "reviews use only the provider's own address. `kb review` records them."
         for role in unrecorded(settings)
     ]
+    for key, route in settings.routes.items():
+        role, _, provider = key.partition(":")
+        try:
+            Choice(provider, "", route, f"kb config {role} {getattr(settings, role, '')}").environment()
+        except Stopped as stop:
+            problems.append(str(stop))
+    return problems
 
 
 def named_as(settings: Settings, role: Role) -> str:

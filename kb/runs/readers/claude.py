@@ -41,6 +41,7 @@ class ClaudeReader(Reader):
         super().__init__(path, resume)
         self._queued: deque[str] = deque(maxlen=50)
         self._questions: dict[str, Any] = {}
+        self._endpoint = ""
         self._fired = ""
         """The record that says that a schedule fired. The prompt after it looks typed."""
 
@@ -66,6 +67,9 @@ class ClaudeReader(Reader):
             self.headers = [position]
         if kind == "user":
             self._user(record, position)
+        elif kind == "api-request-route":
+            # It says that there was a gateway, though not which.
+            self._endpoint = "gateway" if record.get("provider") == "customEndpoint" else ""
         elif kind == "queue-operation":
             self._queue(record)
         elif kind == "system" and record.get("subtype") == "scheduled_task_fire":
@@ -82,6 +86,9 @@ class ClaudeReader(Reader):
                 turn.hear(command_arguments(own_words_of(texts(attachment.get("prompt")))))
         elif kind == "system" and record.get("subtype") in ("stop_hook_summary", "turn_duration"):
             turn.status = turn.status or ("completed" if turn.replied else None)
+
+    def complete(self, turn: Turn) -> None:
+        turn.provider = turn.provider or self._endpoint
 
     def _user(self, record: Record, position: int) -> None:
         content = mapping(record.get("message")).get("content")
