@@ -60,16 +60,22 @@ class Review:
         return bool(self.runs.count() if self._run_ids is None else self._run_ids)
 
     def search(self, query: str, project: str, limit: int = 8) -> list[Indexed]:
+        return self._search_each([query], project, limit)[0]
+
+    def _search_each(self, queries: Sequence[str], project: str, limit: int) -> list[list[Indexed]]:
         place = self.repository.projects.named(project or GLOBAL)
         return consult(
             self.repository.home,
-            lambda indexes: [note for index in indexes for note in index.search(query, place, limit)][:limit],
+            lambda indexes: [
+                [note for index in indexes for note in index.search(query, place, limit)][:limit]
+                for query in queries
+            ],
             refreshed=self._needs_refresh(),
         )
 
     def related_notes(self, runs: Sequence[Run], limit: int = 8) -> list[Indexed]:
-        """The best match of each run, then the second best of each, and so on."""
-        found = [self.search(run.request, run.project, limit) for run in runs]
+        """The best match of each of one project's runs, then the second best of each, and so on."""
+        found = self._search_each([run.request for run in runs], runs[0].project, limit)
         ranked = (notes[rank] for rank in range(limit) for notes in found if rank < len(notes))
         return list({note.path: note for note in ranked}.values())[:limit]
 

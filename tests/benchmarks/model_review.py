@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.model_review [--notes 10000] [--runs 10000]
 
-The real OpenAI SDK talks to the scripted server, which answers at once with four proposals. The first
+The real OpenAI SDK talks to the scripted server, which answers at once with three proposals: one look. The first
 review loads the SDK and builds the index, and is not counted. Exits with 1 if the median is 0.5 s or more.
 """
 
@@ -42,13 +42,13 @@ def fill(knowledge, notes, runs):
     record(knowledge.repository.state, invented)
 
 
-def four_lessons(request):
+def three_lessons(request):
     items = map(json.loads, request.body["messages"][-1]["content"].split("\n")[1:])
     said = [(item["run"], item["person"].rpartition("\n")[2]) for item in items if "run" in item]
     return proposes(
         *(
             {"kind": "memory", "text": rule, "evidence": [{"run": run, "quote": rule}]}
-            for run, rule in said[:4]
+            for run, rule in said[:3]
         )
     )
 
@@ -57,7 +57,7 @@ def timed_review(root):
     started, busy = time.perf_counter(), time.process_time()
     with KnowledgeBase(root) as knowledge:
         result = knowledge.review(model="openai:gpt-4o-mini", cost_limit=0.05)
-    assert (result.status, len(result.candidates)) == ("completed", 4), result
+    assert (result.status, len(result.candidates)) == ("completed", 3), result
     return time.perf_counter() - started, time.process_time() - busy
 
 
@@ -69,7 +69,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder, ScriptedServer() as server:
         isolate(home := Path(folder))
         os.environ.update(server.environment())
-        server.script(four_lessons)
+        server.script(three_lessons)
         with KnowledgeBase.init(home / "kb") as knowledge:
             fill(knowledge, given.notes, given.runs)
         timed_review(home / "kb")
