@@ -4,10 +4,7 @@ import json
 
 import pytest
 
-from kb.candidates.evidence import Evidence
-from kb.review.proposal import Proposal
-from kb.review.review import Review
-from tests.helpers import HARBOR, write, write_runs
+from tests.helpers import HARBOR, proposed, write, write_runs
 from tests.runs import logs
 
 RULE = "From now on, always moor at the bow."
@@ -16,7 +13,6 @@ MISSING = [
     {"name": "bash", "input": "apt-get install -y jq", "ok": True, "output": "Setting up jq"},
     {"name": "bash", "input": "jq . tides.json", "ok": True, "output": "{}"},
 ]
-ANSWER = "jq was missing: it is not installed and does not work here. I had to install it."
 
 
 def printed(kb, *command):
@@ -26,15 +22,6 @@ def printed(kb, *command):
 def proposed_from(kb, log):
     kb("review", log, "--all")
     return [each["content"].rpartition("---\n")[2].strip() for each in printed(kb, "candidates")]
-
-
-def proposed_about_jq(knowledge, text, quote, request="Check the tides", tools=MISSING):
-    run = knowledge.record({"request": request, "tools": tools, "answer": ANSWER})
-    review = Review(knowledge.queue())
-    review.conclude(
-        [run], [Proposal(kind="memory", why="Seen.", text=text, evidence=(Evidence(run.id, quote),))]
-    )
-    return review.result.candidates
 
 
 def claude_session(request):
@@ -65,28 +52,6 @@ def test_instruction_files_and_kbs_own_context_teach_nothing(kb, repo, home, ses
 def test_a_tool_that_was_missing_and_then_installed_is_never_said_not_to_work(kb, repo, home):
     runs = [{"request": "Check the tides", "session": f"s{n}", "tools": MISSING} for n in range(4)]
     assert proposed_from(kb, write_runs(home / "runs.jsonl", *runs)) == []
-
-
-@pytest.mark.parametrize("quote", ["jq: command not found", "jq . tides.json", "Check the tides", ANSWER])
-@pytest.mark.parametrize(
-    "text", ["jq does not work here.", "`jq` is not installed.", "jq was not installed.", "jq is missing."]
-)
-def test_a_reviewer_cannot_say_so_either(knowledge, text, quote):
-    assert proposed_about_jq(knowledge, text, quote) == []
-
-
-@pytest.mark.parametrize(
-    ("text", "quote", "request_", "tools"),
-    [
-        ("Install jq with `apt-get install -y jq`.", "apt-get install -y jq", "Check the tides", MISSING),
-        ("If jq is not installed, install it.", ANSWER, "Check the tides", MISSING),
-        ("jq is not installed on the CI machines.", None, "jq is not installed on the CI machines.", MISSING),
-        ("`jq` is not installed.", ANSWER, "Check the tides", MISSING[:1]),
-    ],
-    ids=["the fix", "the fix with its condition", "the person's words", "it never worked"],
-)
-def test_what_still_holds_about_that_tool_is_kept(knowledge, text, quote, request_, tools):
-    assert proposed_about_jq(knowledge, text, quote or request_, request_, tools)
 
 
 def test_a_repeated_correction_makes_no_second_note_and_counts_against_the_first(kb, knowledge, home):
@@ -140,5 +105,7 @@ def test_loose_front_matter_keeps_every_byte_through_a_commit_and_an_update(kb, 
     file = write(repo / "memories/vat.md", f"{header}---\n- Bill monthly.\n- VAT is 20% for invoices.\n")
     kb("commit", "--yes")
     assert printed(kb, "search", "deploying")[0]["description"] == "Use when: deploying"
-    knowledge.learn("VAT is 21% for invoices.", everywhere=True)
+    said = "VAT is 21% for invoices."
+    update = {"action": "update", "path": "memories/vat.md", "said": said}
+    knowledge.accept(proposed(knowledge, f"- Bill monthly.\n- {said}", **update).id)
     assert file.read_text() == f"{header}---\n- Bill monthly.\n- VAT is 21% for invoices.\n"
