@@ -215,7 +215,8 @@ def test_the_agents_suggestion_is_queued_without_a_question(kb, knowledge, repo,
 def test_claude_shows_the_lesson_first_and_takes_the_form_as_it_is(kb, knowledge, server, terminal):
     kb("connect", "claude", "--yes")
     server.script(calls(("mcp__kb__learn", {"text": "Buoys are painted every spring."})), Answer(ANSWER))
-    with terminal(clients.PROGRAMS / "claude", "--allowedTools", "mcp__kb__learn") as claude:
+    # With a name it asks the model for no title, which would use up the scripted call.
+    with terminal(clients.PROGRAMS / "claude", "--name", "t", "--allowedTools", "mcp__kb__learn") as claude:
         claude.wait_for("/effort")
         claude.enter("Keep that.")
         claude.wait_for("Buoys are painted every spring. Keep this in kb?")
