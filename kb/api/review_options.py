@@ -35,11 +35,7 @@ def overridden(settings: Settings, choice: ReviewerChoice) -> Settings:
     chosen = validated(asdict(settings) | given)
     if chosen.model == settings.model:
         return chosen
-    from kb.review.models.failure import Stopped
     from kb.review.models.selection import routes_chosen
 
     # A model that is named for one review is chosen here and now.
-    try:
-        return replace(chosen, routes=routes_chosen(settings.routes, "model", chosen.model))
-    except Stopped:
-        return chosen  # The review says what is wrong with the name.
+    return replace(chosen, routes=routes_chosen(settings.routes, "model", chosen.model))

@@ -129,10 +129,10 @@ def test_init_asks_nothing_where_it_finds_no_model(offer):
 
 
 def test_init_says_where_text_would_go_and_defaults_to_the_built_in_reviewer(offer, server):
-    output, saved = offer("\n", KEYS, ["claude", "codex", "ollama"])
-    assert output.count("text goes to") == 6
+    output, saved = offer("\n", KEYS, ["ollama"])
+    assert output.count("text goes to") == 4
     assert server.url.removeprefix("http://") in output
-    assert "Claude Code, billed to ANTHROPIC_API_KEY" in output
+    assert "anthropic, billed to ANTHROPIC_API_KEY" in output
     assert os.environ["OPENAI_API_KEY"] not in output
     assert saved == (None, None)
 
@@ -155,6 +155,5 @@ def test_init_saves_no_model_of_unknown_price(offer):
 
 
 def test_init_asks_for_no_limit_where_none_is_needed(offer, home):
-    assert offer("2\n", programs=["codex"])[1] == ("codex", None)
     write(home / ".ollama/models/manifests/registry/library/qwen3/8b", "{}")
-    assert offer("3\n\n", programs=["ollama"])[1] == ("ollama:qwen3:8b", None)
+    assert offer("2\n\n", programs=["ollama"])[1] == ("ollama:qwen3:8b", None)

@@ -101,7 +101,7 @@ def test_a_slow_drip_ends_at_the_timeout(base, server, model):
 
 
 def test_a_refused_request_costs_nothing_and_a_lost_one_its_worst_case(base, server):
-    worst = base.preview().worst_cost_usd
+    worst = base.preview().first_cost_usd
     server.script(Answer(status=429), Answer(fault="drop"), Answer(status=504))
     assert [base.review().cost_usd for _ in range(3)] == pytest.approx([0, worst, worst])
     assert ledger.spent_today(base.state) == pytest.approx(2 * worst)

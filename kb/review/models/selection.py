@@ -30,9 +30,10 @@ def routes_chosen(routes: dict[str, Route], role: Role, named: str | None) -> di
     named = (named or "").strip()
     if named in (*NO_MODEL, "off"):
         return kept
-    for provider in installed_clients() if named.lower() == OWN else [provider_of(named)]:
+    for each in installed_clients() if named.lower() == OWN else [named]:
         # What cannot be used yet is recorded by the first review that can use it.
         with suppress(Stopped):
+            provider = provider_of(each)
             route = present_route(provider)
             if provider in SERVICES and SERVICES[provider].address_variable not in route.variables:
                 Choice(provider, "", route).key()
