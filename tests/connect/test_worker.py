@@ -140,17 +140,12 @@ def test_nothing_is_read_when_switched_off_or_ignored(knowledge, repo, project, 
     assert (knowledge.runs(), knowledge.candidates()) == ([], [])
 
 
-def test_connecting_spends_nothing_on_history_even_in_a_resumed_session(knowledge, repo, project):
-    knowledge.configure("model", "openai:gpt-4o-mini")
-    knowledge.configure("cost_limit", 0.05)
+def test_connecting_spends_nothing_on_history_even_in_a_resumed_session(repo, project, model):
     for session in ("old", "resumed"):
         claude_log(project, f"{OTHER_PREFERENCE} aardvark", session, at=ago(minutes=3))
-    with ScriptedServer() as server:
-        end_turn(project, PREFERENCE, session="resumed", variables=server.environment())
-        settle(repo)
-    assert [(PREFERENCE in each.text, "Makefiles" in each.text) for each in server.requests] == [
-        (True, False)
-    ]
+    end_turn(project, PREFERENCE, session="resumed")
+    settle(repo)
+    assert [(PREFERENCE in each.text, "Makefiles" in each.text) for each in model.requests] == [(True, False)]
 
 
 def test_a_missing_log_shows_in_status_unless_nothing_was_typed(knowledge, repo, project, home):
