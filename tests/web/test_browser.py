@@ -55,14 +55,22 @@ def at(web, path):
 def read(page, candidate):
     """Waits as a person does before deciding."""
     expect(page.locator(".heading .id")).to_have_text(candidate.id)
+    pause(page)
+
+
+def pause(page):
     page.wait_for_load_state()
     page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done, 400)))")
 
 
 def test_the_queue_is_decided_by_keyboard(page, queue, knowledge):
-    for candidate, keys in zip(queue, ["a", "r5", "s", "r6y", "c1"], strict=True):
+    for candidate, keys in zip(queue, ["a", "r5", "s", "r6", "c1"], strict=True):
         read(page, candidate)
         page.keyboard.type(keys)
+        if keys == "r6":
+            expect(page.locator(".rows")).to_contain_text(candidate.id)
+            pause(page)
+            page.keyboard.press("y")
     expect(page.get_by_role("status")).to_contain_text("Scope:")
     now = [knowledge.candidate(candidate.id) for candidate in queue]
     assert [each.reason or each.status for each in now[:4]] == [
@@ -135,18 +143,6 @@ def test_a_line_changed_on_both_sides_comes_back_into_the_box(page, web, repo, p
     text.fill("Tides are in fathoms or centimetres.\n")
     page.keyboard.press("Control+Enter")
     expect(page.get_by_role("status")).to_contain_text("Edited.")
-
-
-def test_a_purge_by_keys_lists_what_goes_first(page, queue, knowledge):
-    read(page, queue[0])
-    page.keyboard.press("r")
-    page.keyboard.press("6")
-    expect(page.locator(".rows")).to_contain_text(queue[0].id)
-    page.wait_for_load_state()
-    page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done, 400)))")
-    page.keyboard.press("y")
-    expect(page.get_by_role("status")).to_contain_text("Purged")
-    assert knowledge.candidate(queue[0].id).reason == "sensitive"
 
 
 def test_typed_text_outlives_the_server(page, web, queue):
