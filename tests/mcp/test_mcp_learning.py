@@ -9,7 +9,7 @@ from mcp.shared.exceptions import MCPError
 from mcp.types import ElicitResult, ErrorData
 
 from kb.mcp.suggesting import MOST_REFUSALS, MOST_WAITING
-from tests.helpers import all_git_objects, all_local_state, write
+from tests.helpers import HARBOR, all_git_objects, all_local_state, write
 
 LESSON = "Walrus invoices are numbered by fiscal year."
 YES = ElicitResult(action="accept", content={"commit": True})
@@ -113,7 +113,7 @@ def test_a_late_answer_decides_the_candidate_that_was_left(talk, knowledge, mode
 
 
 def test_an_edit_made_while_the_question_is_open_survives(talk, knowledge, repo):
-    note = repo / knowledge.learn("The request timeout is 30 seconds.").path
+    note = repo / f"memories/{HARBOR}/request-timeout-60-seconds.md"
 
     async def callback(*_):
         write(note, "The request timeout is 45 seconds.\n")
