@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, get_args
 
@@ -39,7 +40,8 @@ class Deciding(Opened):
 
         queue = self.queue()
         found = queue.get(candidate) if isinstance(candidate, str) else candidate
-        return change_of(queue.branch_of(found).repository, found)
+        repository = queue.branch_of(found).repository
+        return replace(change_of(repository, found), team=queue.team_of(repository))
 
     def draft(self, id: str) -> str:
         """The text to start an edit from. For an obsolete candidate it is merged with the present notes."""

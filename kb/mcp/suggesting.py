@@ -32,9 +32,10 @@ class Suggestion(NamedTuple):
     @property
     def question(self) -> str:
         """Claude Code shows only the first lines, so the lesson leads."""
+        keeper = f"for the team at {self.change.team}" if self.change.team else "in kb"
         return printable(
             f"{' '.join(self.lesson.candidate.statement.split())}\n"
-            f"Keep this in kb? These are the agent's words, not yours: {self.lesson.run.agent}.\n\n"
+            f"Keep this {keeper}? These are the agent's words, not yours: {self.lesson.run.agent}.\n\n"
             f"{self.change.diff}"
         )
 

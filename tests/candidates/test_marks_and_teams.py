@@ -6,7 +6,9 @@ from dataclasses import replace
 
 import pytest
 
+from kb import KnowledgeBase
 from kb.candidates.branch import Step
+from kb.mcp.suggesting import Suggestions
 from tests.cli.terminal import Terminal
 from tests.helpers import HARBOR, commit_note, run_git
 from tests.web.conftest import Visitor
@@ -141,6 +143,11 @@ def test_no_color_holds_on_a_terminal(propose, command):
         with closing(Terminal(command, NO_COLOR=value)) as terminal:
             assert terminal.finished() == 0
             assert ("\x1b[" in terminal.output) == is_coloured
+
+
+def test_an_agents_dialog_says_that_a_lesson_goes_to_the_team(team):
+    suggestions = Suggestions(lambda: KnowledgeBase(project=HARBOR))
+    assert f"for the team at {team}" in suggestions.draft(LESSON, "codex", None, None).question
 
 
 def test_kb_learn_says_that_a_lesson_goes_to_the_team_before_it_asks(team, kb):
