@@ -31,7 +31,7 @@ def main() -> None:
 def _run_hook(arguments: list[str]) -> None:
     """Hooks run on every prompt, so they wait neither for click to load nor for Python to tidy its memory."""
     gc.disable()
-    from kb.connect.hook import main
+    from kb.hook.entry import main
 
     main(arguments)
     os._exit(0)

@@ -21,7 +21,7 @@ class Automatic(Opened):
         Otherwise the status is `skipped`, and the message says why. This reads no logs.
         `model`, `cost_limit` and `mode` override the settings.
         """
-        from kb.review.automatic.reviewing import review_if_due
+        from kb.review.automatic.schedule import review_if_due
 
         return review_if_due(self.repository, overridden(self.settings, choice), self.queue).result
 

@@ -12,12 +12,12 @@ from kb.api.opened import Opened
 from kb.base.agent_shells import agent_shell
 from kb.base.errors import KbError
 from kb.base.layout import GLOBAL
-from kb.candidates.words import Status
+from kb.candidates.statuses import Status
 
 if TYPE_CHECKING:
+    from kb.candidates.purge.removal import Purge
     from kb.candidates.record import Candidate
     from kb.notes.change import Change
-    from kb.review.purging import Purge
 
 
 class Deciding(Opened):
@@ -36,7 +36,7 @@ class Deciding(Opened):
 
     def change(self, candidate: Candidate | str) -> Change:
         """What accepting it writes; `.diff` is a patch."""
-        from kb.candidates.deciding import change_of
+        from kb.candidates.decisions import change_of
 
         queue = self.queue()
         found = queue.get(candidate) if isinstance(candidate, str) else candidate
@@ -45,7 +45,7 @@ class Deciding(Opened):
 
     def draft(self, id: str) -> str:
         """The text to start an edit from. For an obsolete candidate it is merged with the present notes."""
-        from kb.candidates.rebasing import draft
+        from kb.candidates.rebase import draft
 
         queue = self.queue()
         candidate = queue.undecided(id)
@@ -58,7 +58,7 @@ class Deciding(Opened):
         `version` is the candidate's when the edit began; by default that of this object's last `draft`.
         What its note gained since is merged in, and a change to the same lines raises Conflict.
         """
-        from kb.candidates.revising import revise
+        from kb.candidates.revisions import revise
 
         queue = self.queue()
         candidate = queue.undecided(id, version)
@@ -75,7 +75,7 @@ class Deciding(Opened):
 
     def rescope(self, id: str, scope: str, *, version: str | None = None) -> Candidate:
         """Make a candidate apply `everywhere`, or in a project. An update then becomes a new note."""
-        from kb.candidates.revising import rescope
+        from kb.candidates.revisions import rescope
 
         return rescope(self.queue(), id, self.resolve_scope(scope or GLOBAL), version)
 
@@ -100,17 +100,17 @@ class Deciding(Opened):
 
     def accept(self, id: str, *, version: str | None = None) -> Candidate:
         """Ask the approver, and commit. With `version`, refuse a candidate that was edited since it was read."""
-        from kb.candidates.deciding import accept
+        from kb.candidates.decisions import accept
 
         return accept(self.queue(), id, self.approve, version, shell=agent_shell())
 
     def reject(self, id: str, reason: str) -> Purge | None:
         """The lesson is not proposed again. `sensitive` also purges it, and says where any copy remains."""
-        from kb.candidates.deciding import reject, require_reason
+        from kb.candidates.decisions import reject, require_reason
 
         require_reason(reason)
         if reason == "sensitive":
-            from kb.review.purging import purge_candidate
+            from kb.candidates.purge.removal import purge_candidate
 
             return purge_candidate(self.queue(), id)
         reject(self.queue(), id, reason)
@@ -118,12 +118,12 @@ class Deciding(Opened):
 
     def clear_rejected(self) -> int:
         """Forget the rejections, so that those lessons may be proposed again. Returns their count."""
-        from kb.candidates.deciding import clear_rejected
+        from kb.candidates.decisions import clear_rejected
 
         return clear_rejected(self.queue())
 
     def clear_runs(self) -> tuple[int, int]:
         """Remove all runs, candidates and stamps, and leave the notes. Returns the counts of the first two."""
-        from kb.review.purging import clear_runs
+        from kb.candidates.purge.removal import clear_runs
 
         return clear_runs(self.queue())

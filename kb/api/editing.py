@@ -8,16 +8,16 @@ from kb.api.opened import Opened
 from kb.base.errors import Invalid, NotFound
 
 if TYPE_CHECKING:
-    from kb.notes.editing import OpenNote
+    from kb.candidates.purge.removal import Purge
     from kb.notes.note import Note
-    from kb.review.purging import Purge
+    from kb.notes.note_changes import OpenNote
 
 
 class Editing(Opened):
     def note(self, name: str) -> Note:
         """A note by its path or its name. One that is withheld has `errors`."""
-        from kb.notes.editing import find_note
-        from kb.notes.reading import load_note
+        from kb.notes.files import load_note
+        from kb.notes.note_changes import find_note
 
         repository, path = find_note(self.repository.with_teams(), name)
         return load_note(repository.root, path)
@@ -25,7 +25,7 @@ class Editing(Opened):
     def open_note(self, name: str) -> OpenNote:
         """Start an edit. A path that has no note yet, such as `skills/release`, starts from a template."""
         from kb.notes import paths
-        from kb.notes.editing import OpenNote, as_path, find_note
+        from kb.notes.note_changes import OpenNote, as_path, find_note
 
         try:
             repository, path = find_note(self.repository.with_teams(), name)
@@ -48,7 +48,7 @@ class Editing(Opened):
         """Validate and commit the edits made to notes by hand. Returns a commit for each repository with any."""
         from kb.base.secrets import find_secrets
         from kb.notes import gate
-        from kb.notes.editing import hand_edits
+        from kb.notes.note_changes import hand_edits
 
         if found := find_secrets(message or ""):
             raise Invalid(
@@ -63,13 +63,13 @@ class Editing(Opened):
         """Delete a note. `sensitive` also purges the local copies; main's history is the person's to rewrite."""
         from kb.notes import gate
         from kb.notes.change import Change
-        from kb.notes.editing import find_note, removals
+        from kb.notes.note_changes import find_note, removals
 
         repository, path = find_note(self.repository.with_teams(), name)
         summary = "Remove a sensitive note" if sensitive else f"Remove {path}"
         change = Change(summary, removals(repository, path))
         if sensitive:
-            from kb.review.purging import purge_note
+            from kb.candidates.purge.removal import purge_note
 
             return purge_note(self.queue(), repository, path, change, self.approve)
         gate.apply(repository, change, self.approve)
@@ -79,7 +79,7 @@ class Editing(Opened):
         """A note's uncommitted edit, as a patch."""
         from dataclasses import replace
 
-        from kb.notes.editing import find_note, hand_edits
+        from kb.notes.note_changes import find_note, hand_edits
 
         repository, path = find_note(self.repository.with_teams(), name)
         change = hand_edits(repository)

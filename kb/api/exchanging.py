@@ -11,8 +11,8 @@ from kb.base.errors import KbError
 from kb.base.layout import GLOBAL
 
 if TYPE_CHECKING:
-    from kb.sharing.exporting import Exported
-    from kb.sharing.importing import Imported
+    from kb.sharing.exports import Exported
+    from kb.sharing.imports import Imported
 
 
 class Exchanging(Opened):
@@ -22,7 +22,7 @@ class Exchanging(Opened):
         A file that cannot be imported is in `problems`, and the others are still imported.
         """
         from kb.notes import gate
-        from kb.sharing.importing import Import
+        from kb.sharing.imports import Import
 
         importing = Import(self.repository, self.place, self.place if self._project else None)
         if change := importing.plan([Path(source).expanduser() for source in sources]):
@@ -34,11 +34,11 @@ class Exchanging(Opened):
 
         Profile and global notes stay out, since the file is usually shared; so do withheld and private ones.
         """
-        from kb.notes.indexing import consult
-        from kb.notes.reading import load_note
-        from kb.recall.context import active_notes
-        from kb.sharing.exporting import export
-        from kb.sharing.importing import is_private
+        from kb.hook.recall.context import active_notes
+        from kb.index.refresh import consult
+        from kb.notes.files import load_note
+        from kb.sharing.exports import export
+        from kb.sharing.imports import is_private
         from kb.store.outbound import remember_export
 
         place, catalog = self.place, self.catalog

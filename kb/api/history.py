@@ -11,7 +11,7 @@ from kb.base.layout import Kind
 if TYPE_CHECKING:
     from kb.notes.change import Edit
     from kb.upkeep.history import Entry, Origin
-    from kb.upkeep.reverting import Reverted
+    from kb.upkeep.reverts import Reverted
 
 
 class History(Opened):
@@ -52,14 +52,14 @@ class History(Opened):
 
     def why(self, note: str) -> list[Origin]:
         """A note's life, oldest first: each acceptance with its run and quotes, and each later edit."""
-        from kb.notes.editing import find_note
+        from kb.notes.note_changes import find_note
         from kb.upkeep.history import why
 
         return why(self.queue(), *find_note(self.repository.with_teams(), note))
 
     def changes_since(self, when: str, note: str | None = None) -> str:
         """What changed in the notes since a date or a phrase such as "1 week ago", as a patch."""
-        from kb.notes.editing import find_note
+        from kb.notes.note_changes import find_note
         from kb.upkeep.history import changes_since
 
         if note is None:
@@ -76,8 +76,8 @@ class History(Opened):
         reason: str = "incorrect",
     ) -> Reverted:
         """Undo the acceptance of a candidate, commit or note; or all that a run or a session taught."""
-        from kb.candidates.deciding import require_reason
-        from kb.upkeep import reverting
+        from kb.candidates.decisions import require_reason
+        from kb.upkeep import reverts
         from kb.upkeep.history import Selection
 
         require_reason(reason)
@@ -86,5 +86,5 @@ class History(Opened):
         if sum(map(bool, (name, run, session))) != 1:
             raise KbError("Name one thing to revert: a candidate, a commit, a note, a run or a session.")
         queue = self.queue()
-        found = reverting.named(queue, name) if name else reverting.taught_by(queue, Selection(run, session))
-        return reverting.revert(queue, found, reason, self.approve)
+        found = reverts.named(queue, name) if name else reverts.taught_by(queue, Selection(run, session))
+        return reverts.revert(queue, found, reason, self.approve)

@@ -15,14 +15,14 @@ from kb.base.layout import Kind
 
 if TYPE_CHECKING:
     from kb.candidates.record import Candidate
+    from kb.logs.report import IngestReport
     from kb.review.backlog import Backlog
-    from kb.review.learning import Lesson
     from kb.review.log import LoggedReview
     from kb.review.models.ledger import Spending
     from kb.review.models.preview import Preview
     from kb.review.result import ReviewResult
+    from kb.review.typed_lessons import Lesson
     from kb.review.unread import Unread
-    from kb.runs.report import IngestReport
     from kb.runs.run import Run
     from kb.store.settings import Settings
 
@@ -35,7 +35,7 @@ class Learning(Opened):
 
         Where a `project` was given, named logs are taken as that project's, and a search finds only its logs.
         """
-        from kb.runs.ingest import ingest
+        from kb.logs.ingest import ingest
 
         named = [Path(each).expanduser() if isinstance(each, str | os.PathLike) else each for each in sources]
         chosen = self.place.project if self._project else None
@@ -50,7 +50,7 @@ class Learning(Opened):
 
     def record(self, run: Run | Mapping[str, Any]) -> Run | None:
         """Store one run of your own agent. Returns it as stored, or None if it was purged or is ignored."""
-        from kb.runs.recording import record
+        from kb.runs.recorder import record
 
         stated = run.get("project") if isinstance(run, Mapping) else run.project
         project = None if stated else self.place.project
@@ -81,8 +81,8 @@ class Learning(Opened):
         Every outcome is a status, not an exception.
         """
         from kb.review import suggestions
-        from kb.review.automatic.accepting import accept_automatically
-        from kb.review.running import run_review
+        from kb.review.automatic.auto_accept import accept_automatically
+        from kb.review.reviewers import run_review
         from kb.upkeep.maintenance import maintain
 
         settings, run_ids, everything = self._chosen(sources, **options)
@@ -97,7 +97,7 @@ class Learning(Opened):
         """Exactly what `review` would send to a model, and its worst-case cost. Nothing is sent."""
         from kb.review.models.preview import preview
         from kb.review.review import BUILT_IN, Review
-        from kb.review.running import reviewer_in
+        from kb.review.reviewers import reviewer_in
 
         settings, run_ids, everything = self._chosen(sources, **options)
         if reviewer_in(settings) == BUILT_IN:
@@ -111,7 +111,7 @@ class Learning(Opened):
     def backlog(self, **choice: Unpack[ReviewerChoice]) -> Backlog | None:
         """The last 30 days that the model has not read, with an estimate. None once read or declined."""
         from kb.review.review import BUILT_IN
-        from kb.review.running import reviewer_in
+        from kb.review.reviewers import reviewer_in
 
         settings = overridden(self.settings, choice)
         if reviewer_in(settings) == BUILT_IN or self._project:
@@ -127,9 +127,9 @@ class Learning(Opened):
         **choice: Unpack[ReviewerChoice],
     ) -> ReviewResult:
         """Read it, within the cost limit and the daily caps. `progress` hears of each brief's number of runs."""
-        from kb.review.automatic.accepting import accept_automatically
+        from kb.review.automatic.auto_accept import accept_automatically
         from kb.review.backlog import remember
-        from kb.review.running import run_review
+        from kb.review.reviewers import run_review
 
         settings = overridden(self.settings, choice)
         remember(self.repository.state, backlog, is_open=True)
@@ -170,12 +170,12 @@ class Learning(Opened):
 
         `sources` are catalog resources that it rests on. `notify` hears why a model that is set was not used.
         """
-        from kb.review import learning
+        from kb.review import typed_lessons
 
         lesson = self.draft_lesson(text, kind=kind, everywhere=everywhere, sources=sources)
         if lesson.notice and notify:
             notify(lesson.notice)
-        return learning.accept(self.queue(), lesson, self.approve, agent_shell())
+        return typed_lessons.accept(self.queue(), lesson, self.approve, agent_shell())
 
     def draft_lesson(
         self,
@@ -187,7 +187,7 @@ class Learning(Opened):
         agent: str | None = None,
     ) -> Lesson:
         """Check and word a lesson, and write nothing. With `agent`, it is labelled as that agent's words."""
-        from kb.review import learning
+        from kb.review import typed_lessons
         from kb.store.outbound import ignored_in
 
         if agent and ignored_in(self.repository).covers(self.place.project, str(self.place.checkout or "")):
@@ -195,7 +195,7 @@ class Learning(Opened):
                 "This project is in `ignore_projects`, so kb takes no lesson from an agent here. "
                 "Nothing was written. The person can add one with `kb learn`."
             )
-        return learning.prepare(
+        return typed_lessons.prepare(
             self.queue(),
             text,
             self.place,

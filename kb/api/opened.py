@@ -15,10 +15,10 @@ from kb.store import unfinished
 from kb.store.repository import Repository
 
 if TYPE_CHECKING:
+    from kb.base.place import Place
     from kb.candidates.queue import Queue
     from kb.notes.change import Approver
-    from kb.recall.place import Place
-    from kb.recall.staleness import Catalog
+    from kb.notes.staleness import Catalog
     from kb.store.settings import Settings
 
 PathLike = str | os.PathLike[str]
@@ -82,7 +82,7 @@ class Opened:
 
     def resolve_scope(self, typed: str) -> str:
         """The scope that a short name, a folder, an address or `everywhere` means. Refuses any other."""
-        from kb.notes.indexing import consult
+        from kb.index.refresh import consult
 
         _ = self.place  # The working directory's project is known from here on.
         scopes = consult(
@@ -110,7 +110,7 @@ class Opened:
                 keep_own_hooks_current(repository)
         queue = Queue(self.repository, self.catalog)
         if unfinished.any_noted(self.repository.home.state_dir):
-            from kb.review.purging import finish
+            from kb.candidates.purge.removal import finish
 
             with self.repository.locked():
                 finish(queue)

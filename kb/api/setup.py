@@ -43,7 +43,7 @@ class Setup(Opened):
 
     def configure(self, key: str, value: object) -> None:
         """Change one setting. None restores its default."""
-        from kb.store import ignoring, settings
+        from kb.store import ignored, settings
         from kb.store.settings_file import spelled
         from kb.upkeep.maintenance import EXPIRED_ON
 
@@ -55,7 +55,7 @@ class Setup(Opened):
         if name == "ignore_projects" and value is not None:
             typed = settings.validated({name: value}).ignore_projects
             _ = self.place  # The working directory's project is known from here on.
-            value = ignoring.understood(self.repository.state, typed)
+            value = ignored.understood(self.repository.state, typed)
         with self.repository.locked():
             state_dir = self.repository.home.state_dir
             settings.save(state_dir, name, value, _routes_after(state_dir, name, value))

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from kb.api.opened import Opened
 
 if TYPE_CHECKING:
-    from kb.sharing.submitting import Submission
-    from kb.sharing.syncing import Synced
-    from kb.store.merging import Side
+    from kb.sharing.pull_requests import Submission
+    from kb.sharing.sync import Synced
+    from kb.store.merges import Side
 
 
 class Sharing(Opened):
@@ -20,7 +20,7 @@ class Sharing(Opened):
         One that stops short has a `problem`, and the others still go on.
         """
         from kb.sharing.remote import NoRemote, Remote
-        from kb.sharing.syncing import sync
+        from kb.sharing.sync import sync
         from kb.upkeep.maintenance import maintain
 
         branches, results = self.queue().branches, []
@@ -35,7 +35,7 @@ class Sharing(Opened):
 
     def submit(self, id: str, *, with_evidence: bool = False) -> Submission:
         """Ask the approver, push the branch `learn/<id>`, and open its pull request where `gh` can."""
-        from kb.sharing.submitting import submit
+        from kb.sharing.pull_requests import submit
 
         return submit(self.queue(), id, self.approve, with_evidence)
 

@@ -12,11 +12,11 @@ from kb.base.errors import NotFound
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator
 
+    from kb.hook.recall.context import Context
+    from kb.index.index import Index, Indexed
+    from kb.index.links import Links
+    from kb.index.withheld import Withheld
     from kb.notes.note import Problem
-    from kb.notes.withheld import Withheld
-    from kb.recall.context import Context
-    from kb.recall.index import Index, Indexed
-    from kb.recall.links import Links
 
 _USUAL_LIMIT = 20
 
@@ -27,8 +27,8 @@ class Using(Opened):
 
         With `everywhere`, or with no query, also those of other projects and readable ones that are withheld.
         """
-        from kb.notes.indexing import consult
-        from kb.recall.standing import Judge
+        from kb.index.refresh import consult
+        from kb.index.verdicts import Judge
 
         place = None if everywhere or not (query.strip() or self._project) else self.place
 
@@ -58,8 +58,8 @@ class Using(Opened):
 
         `given` holds the `marks` of the session's earlier contexts, so that nothing is given twice.
         """
-        from kb.notes.indexing import consult
-        from kb.recall.context import at_start, for_prompt
+        from kb.hook.recall.context import at_start, for_prompt
+        from kb.index.refresh import consult
 
         home, place, catalog = self.repository.home, self.place, self.catalog
         if text is None:
@@ -71,14 +71,14 @@ class Using(Opened):
 
         A team's note may be named by its absolute path. A note that cannot be read has no links.
         """
-        from kb.notes.indexing import consult
+        from kb.index.refresh import consult
 
         return consult(self.repository.home, lambda indexes: _links(indexes, *_holder_of(indexes, path)))
 
     def about(self, path: str) -> tuple[Links, Withheld | None]:
         """A note's links, and why it is withheld if it is. Quicker than `links` and `withheld` together."""
-        from kb.notes.indexing import consult
-        from kb.notes.withheld import withheld_in
+        from kb.index.refresh import consult
+        from kb.index.withheld import withheld_in
 
         def ask(indexes: list[Index]) -> tuple[Links, Withheld | None]:
             index, inside = _holder_of(indexes, path)
@@ -90,13 +90,13 @@ class Using(Opened):
 
     def check(self) -> list[Problem]:
         """Every problem of the notes, and every note that is withheld, with its file and line."""
-        from kb.notes.checking import check_repository
+        from kb.notes.problems import check_repository
 
         return check_repository(self.repository, self.place, self.catalog)
 
     def withheld(self) -> list[Withheld]:
         """Every note that agents do not get, and why, each judged in its own project's checkout."""
-        from kb.notes.withheld import withheld_notes
+        from kb.index.withheld import withheld_notes
 
         return withheld_notes(self.repository, self.place, self.catalog)
 
@@ -110,7 +110,7 @@ def _holder_of(indexes: list[Index], path: str) -> tuple[Index, str]:
 
 
 def _links(indexes: list[Index], index: Index, path: str) -> Links:
-    from kb.recall.links import Graph, Links
+    from kb.index.links import Graph, Links
 
     note = index.get(path)
     return Graph(indexes, None).around(note) if note else Links([], [], [], {})

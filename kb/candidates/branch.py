@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kb.base.errors import Invalid
 from kb.base.git import git
 from kb.candidates.record import STATUS_IN, Candidate, Folder, read_record, write_record
-from kb.store import shredding
+from kb.store import shredder
 from kb.store.objects import REGULAR, Entry
 from kb.store.repository import CANDIDATES, Repository
 
@@ -118,9 +118,9 @@ class CandidatesBranch:
                 repository.objects.write_blob(write_record(candidate)),
             )
         _parsed.clear()
-        shredding.discard_later(repository, CANDIDATES)
+        shredder.discard_later(repository, CANDIDATES)
         repository.branches.advance(CANDIDATES, old, self._commit(self._fork_point(), files, subject), "kb")
-        shredding.shred(repository, CANDIDATES)
+        shredder.shred(repository, CANDIDATES)
 
     def _commit(self, parent: str, changes: Mapping[str, Entry | None], subject: str) -> str:
         objects, person = self.repository.objects, self.repository.person

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from kb.candidates.record import Candidate
+from kb.index.links import name_key
 from kb.notes import paths
-from kb.notes.reading import load_note
-from kb.recall.links import name_key
-from kb.recall.staleness import Catalog, why_stale
+from kb.notes.files import load_note
+from kb.notes.staleness import Catalog, why_stale
 from kb.store.repository import Repository
 
 STALE_IN = "stale_in"

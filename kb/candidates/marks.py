@@ -2,8 +2,8 @@
 
 import re
 
+from kb.base.display import one_line
 from kb.base.layout import GLOBAL
-from kb.base.text import one_line
 from kb.candidates.record import Candidate
 from kb.notes.note import Note
 from kb.text.comparison import content_words

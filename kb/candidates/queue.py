@@ -9,9 +9,9 @@ from kb.base.errors import Conflict, Invalid, KbError, NotFound
 from kb.base.layout import GLOBAL
 from kb.candidates.branch import CandidatesBranch, Stored
 from kb.candidates.record import STATUS_IN, Candidate
-from kb.candidates.settling import settle
-from kb.candidates.words import Status
-from kb.recall.staleness import Catalog, why_stale
+from kb.candidates.settlement import settle
+from kb.candidates.statuses import Status
+from kb.notes.staleness import Catalog, why_stale
 from kb.store.repository import Repository
 from kb.store.worktree import blob_id
 

@@ -11,7 +11,7 @@ from typing import Any, Literal, get_args
 from kb.base.errors import Invalid
 from kb.base.layout import GLOBAL, Kind
 from kb.candidates.evidence import Evidence
-from kb.candidates.words import REASONS, Action, Status
+from kb.candidates.statuses import REASONS, Action, Status
 from kb.notes import front_matter, paths
 from kb.notes.note import MAX_BYTES, Note, read_note
 

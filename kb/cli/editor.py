@@ -15,7 +15,7 @@ from kb.base.errors import Invalid, KbError
 from kb.base.git import environment, try_git
 from kb.candidates.record import Candidate
 from kb.cli.terminal import is_interactive, say
-from kb.notes.merging import Overtaken
+from kb.notes.edit_merges import Overtaken
 
 T = TypeVar("T")
 _UNATTENDED_TRIES = 5

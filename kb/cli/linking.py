@@ -21,7 +21,7 @@ class LinkingKnowledgeBase(KnowledgeBase):
             _skills_differ(root, before[root], tip) for root, tip in self._linked_at.items()
         ):
             return []
-        from kb.connect.skills import relink
+        from kb.hook.skills import relink
 
         return relink(self)
 

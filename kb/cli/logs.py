@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
-from kb.base.text import counted
+from kb.base.display import counted
 from kb.cli.options import knowledge
 from kb.cli.terminal import say
-from kb.runs.report import IngestReport
+from kb.logs.report import IngestReport
 
 _WORTH_A_BAR = 20 * 1024 * 1024
 _PROBLEMS_SHOWN = 5

@@ -10,9 +10,9 @@ from typing import Protocol
 
 import click
 
-from kb.base.text import one_line, printable
+from kb.base.display import one_line, printable
+from kb.clients.reviewers.logins import CLAUDE_TOKEN
 from kb.review.models.choice import SERVICES, Choice, choose, present_route
-from kb.review.models.client_settings import CLAUDE_TOKEN
 from kb.review.models.exchange import Usage
 from kb.review.models.failure import Stopped
 from kb.review.models.prices import dollars, price_of

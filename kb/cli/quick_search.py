@@ -9,7 +9,7 @@ from kb.api import KnowledgeBase
 from kb.cli.tables import out_table
 
 if TYPE_CHECKING:
-    from kb.recall.index import Indexed
+    from kb.index.index import Indexed
 
 
 def answered(words: list[str]) -> bool:

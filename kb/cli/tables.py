@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from kb.base.text import encodable, one_line
+from kb.base.display import encodable, one_line
 
 _NARROWEST = 30
 

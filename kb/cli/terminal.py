@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from kb.base.display import encodable, printable
 from kb.base.errors import NotApproved
-from kb.base.text import encodable, printable
 from kb.cli.options import invocation
 
 if TYPE_CHECKING:

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING
 
 import click
 
+from kb.base.display import counted, one_line
 from kb.base.errors import NotFound
-from kb.base.text import counted, one_line
-from kb.candidates import presenting
+from kb.candidates import labels
 from kb.cli.options import knowledge
 from kb.cli.terminal import coloured_diff, out, say, styled
 
 if TYPE_CHECKING:
     from kb.api import KnowledgeBase
     from kb.candidates.evidence import Evidence
+    from kb.candidates.purge.removal import Purge
     from kb.candidates.record import Candidate
-    from kb.review.purging import Purge
 
 _QUOTES_SHOWN = 5
 
@@ -33,7 +33,7 @@ def candidate_named(name: str) -> Candidate | None:
 
 
 def neither(name: str) -> NotFound:
-    from kb.notes.editing import near_misses
+    from kb.notes.note_changes import near_misses
 
     hint = near_misses(knowledge().repository.with_teams(), name)
     return NotFound(
@@ -55,14 +55,14 @@ def list_candidates(candidates: Sequence[Candidate], opened: KnowledgeBase | Non
         facts = [
             candidate.kind if candidate.action == "create" else f"{candidate.action} {candidate.path}",
             short_name(candidate.note.scope) if candidate.content else "",
-            presenting.destination(candidate),
+            labels.destination(candidate),
             f"seen in {runs} runs" if runs > 1 else "",
             state_of(candidate) if candidate.status != "awaiting_review" or candidate.submitted else "",
-            presenting.likeness(candidate),
+            labels.likeness(candidate),
         ]
         click.echo(f"{styled(candidate.id, fg='yellow')}  {styled(one_line(_gist(candidate), 240))}")
         out(indent + one_line(", ".join(filter(None, facts))), dim=True)
-        if candidate.is_undecided and (doubts := presenting.doubts(candidate)):
+        if candidate.is_undecided and (doubts := labels.doubts(candidate)):
             for item in candidate.evidence[:1]:
                 out(f"{indent}> {one_line(item.quote, 240)}", dim=True)
             for doubt in doubts:
@@ -82,15 +82,15 @@ def show_candidate(candidate: Candidate, patch: str, opened: KnowledgeBase | Non
     for label, value in (
         ("Change", f"{candidate.action} {candidate.kind} {candidate.path}" if candidate.path else "purged"),
         ("Project", candidate.project and (opened or knowledge()).short_name(candidate.project)),
-        ("Shared", presenting.destination(candidate)),
+        ("Shared", labels.destination(candidate)),
         ("Proposed", f"{candidate.created} by review {candidate.review}"),
         ("Why", candidate.why),
-        ("Compare", presenting.likeness(candidate)),
+        ("Compare", labels.likeness(candidate)),
     ):
         if value:
             out(f"{label + ':':<10}{one_line(value)}")
     show_evidence(candidate.evidence)
-    for doubt in presenting.doubts(candidate):
+    for doubt in labels.doubts(candidate):
         out(f"  ! {one_line(doubt)}", fg="yellow")
     if candidate.path:
         click.echo(f"\n{coloured_diff(patch)}")
@@ -98,12 +98,12 @@ def show_candidate(candidate: Candidate, patch: str, opened: KnowledgeBase | Non
 
 def say_doubts(candidate: Candidate) -> None:
     """Before the person is asked to accept it."""
-    if doubts := presenting.doubts(candidate):
-        for quote in presenting.quotes_in(candidate.evidence)[:_QUOTES_SHOWN]:
+    if doubts := labels.doubts(candidate):
+        for quote in labels.quotes_in(candidate.evidence)[:_QUOTES_SHOWN]:
             say(f"> {one_line(quote.text, 400)}")
         for doubt in doubts:
             say(f"! {one_line(doubt)}", fg="yellow")
-    if likeness := presenting.likeness(candidate):
+    if likeness := labels.likeness(candidate):
         say(f"It is {one_line(likeness)}.")
 
 

@@ -26,13 +26,13 @@ from mcp.types import (
 from pydantic import Field, ValidationError
 
 from kb.api import KnowledgeBase
+from kb.base.display import printable
 from kb.base.errors import KbError
 from kb.base.layout import Kind
-from kb.base.text import printable
 from kb.candidates.record import new_id
-from kb.mcp.reading import Reader
-from kb.mcp.suggesting import Answer, Suggestions
-from kb.review.learning import AlreadyKnown
+from kb.mcp.lessons import Answer, Suggestions
+from kb.mcp.notes import Reader
+from kb.review.typed_lessons import AlreadyKnown
 
 INSTRUCTIONS = (
     "kb holds notes that the user has accepted: preferences, facts about this project, definitions and skills. "

@@ -1,1 +1,1 @@
-"""The note format, the gate that changes notes, and indexing."""
+"""The note format, and the gate through which every change to a note goes."""

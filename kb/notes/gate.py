@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from kb.base.errors import Conflict, Invalid, NotApproved
 from kb.base.secrets import find_secrets
+from kb.index.refresh import index_written
 from kb.notes import paths
 from kb.notes.change import Approver, Change, Edit
-from kb.notes.indexing import index_written
 from kb.notes.note import Problem, read_note, secrets_in
 from kb.store import commits
 from kb.store.branches import Moved

@@ -11,10 +11,10 @@ from typing import Literal
 from kb.base import project_names
 from kb.base.clock import timestamp
 from kb.base.dependency import Dependency
+from kb.base.display import first_hidden, one_line, with_line_feeds
 from kb.base.errors import Invalid
 from kb.base.layout import GLOBAL, Kind
 from kb.base.secrets import find_secrets
-from kb.base.text import first_hidden, one_line, with_line_feeds
 from kb.notes import front_matter, paths
 from kb.notes.front_matter import Entry, Malformed, Value, line_at
 from kb.notes.links import links_in

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
+from kb.base.display import first_hidden
 from kb.base.errors import Invalid
 from kb.base.layout import FOLDERS, GLOBAL, KINDS, Kind
-from kb.base.text import first_hidden
 
 SKILL_FILE = "SKILL.md"
 _LONGEST_NAME = 48

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from kb.base import project_names
 from kb.base.layout import FOLDERS, GLOBAL
+from kb.base.place import Place
+from kb.index.index import Index
 from kb.notes import front_matter, paths
 from kb.notes.front_matter import line_at
 from kb.notes.note import Note, Problem
-from kb.recall.index import Index
-from kb.recall.place import Place
 from kb.store.projects import Projects
 
 _KEYS = (

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from kb.base.text import counted, printable
+from kb.base.display import counted, printable
 from kb.notes.change import Edit
-from kb.notes.matching import Matcher
+from kb.text.gaps import Matcher
 
 CONTEXT_LINES = 3
 CONTEXT_CHARACTERS = 300

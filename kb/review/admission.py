@@ -7,21 +7,21 @@ from typing import NoReturn
 
 from kb.base.clock import now
 from kb.base.dependency import Dependency
+from kb.base.display import one_line
 from kb.base.errors import Invalid
 from kb.base.layout import GLOBAL
-from kb.base.text import one_line
+from kb.base.place import Place
+from kb.candidates.purge.purged import Purged
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate, new_id
+from kb.index.index import Index
 from kb.notes import paths
-from kb.notes.editing import removals
+from kb.notes.files import load_note
 from kb.notes.note import Note
-from kb.notes.reading import load_note
-from kb.recall.index import Index
-from kb.recall.place import Place
-from kb.review import checks, drafting
+from kb.notes.note_changes import removals
+from kb.review import checks, drafts
 from kb.review.known import Known
 from kb.review.proposal import Proposal
-from kb.review.purged import Purged
 from kb.review.result import Dropped
 from kb.runs.run import Run
 from kb.runs.store import RunStore
@@ -185,7 +185,7 @@ class Admission:
         try:
             if target is None:
                 waiting = self.known.paths_held(proposal.term, scope)
-                path, text = drafting.created(
+                path, text = drafts.created(
                     proposal, scope, lambda path: path in waiting or paths.is_taken(keeper.root, path)
                 )
                 keeper.worktree.file(path)
@@ -195,7 +195,7 @@ class Admission:
                 base = blobs.pop(target.path)
                 return Candidate(new_id(), target.kind, "delete", target.path, "", base=base, removes=blobs)
             else:
-                text, base = drafting.updated(proposal, target), keeper.worktree.blob(target.path)
+                text, base = drafts.updated(proposal, target), keeper.worktree.blob(target.path)
                 if text == target.text:
                     raise _already_active(target.path)
                 candidate = Candidate(new_id(), target.kind, "update", target.path, text, base=base)

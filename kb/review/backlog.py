@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from kb.base.clock import timestamp
-from kb.base.text import counted
+from kb.base.display import counted
 from kb.candidates.queue import Queue
 from kb.review.models.budget import BYTES_PER_DATA_TOKEN, BYTES_PER_PROSE_TOKEN, Budget
 from kb.review.models.exchange import Usage, size
 from kb.review.models.failure import Stopped
 from kb.review.models.piles import piles_of
 from kb.review.models.prices import dollars
-from kb.review.models.readers import Readers
+from kb.review.models.run_models import Readers
 from kb.review.review import Review
-from kb.review.running import reviewer_in
+from kb.review.reviewers import reviewer_in
 from kb.store.settings import Settings
 from kb.store.state import State
 

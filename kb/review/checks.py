@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from kb.base.display import first_hidden, one_line
 from kb.base.errors import Invalid
 from kb.base.secrets import REDACTED, find_secrets
-from kb.base.text import first_hidden, one_line
 from kb.candidates.evidence import Evidence
 from kb.candidates.marks import REMOVES_MOST, removes_most
 from kb.notes.note import MAX_BYTES, Note

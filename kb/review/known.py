@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
 from kb.base.layout import GLOBAL
+from kb.base.place import Place
 from kb.candidates.evidence import Evidence
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate, Folder
-from kb.recall.index import Index, Indexed
-from kb.recall.place import Place
-from kb.recall.standing import Judge
+from kb.index.index import Index, Indexed
+from kb.index.verdicts import Judge
 from kb.review.wordings import Wordings
 from kb.runs.store import RunStore
 from kb.text.comparison import are_similar, content_words, equal, says

@@ -9,18 +9,18 @@ from kb.base.layout import GLOBAL
 from kb.base.secrets import redact_clipped
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate, new_id
-from kb.candidates.words import Status
+from kb.candidates.statuses import Status
+from kb.index.index import Index, Indexed
+from kb.index.refresh import consult
 from kb.notes import paths
-from kb.notes.indexing import consult
+from kb.notes.files import load_note
 from kb.notes.note import Note
-from kb.notes.reading import load_note
-from kb.recall.index import Index, Indexed
 from kb.review import traces
 from kb.review.admission import Admission
 from kb.review.log import LoggedReview, ReviewLog
 from kb.review.proposal import Proposal
 from kb.review.result import Drop, Dropped, ReviewResult, ReviewStatus
-from kb.review.sifting import MOST_CANDIDATES, Sifting, excerpt
+from kb.review.sieve import MOST_CANDIDATES, Sieve, excerpt
 from kb.review.traces import Trace
 from kb.runs.run import Run
 from kb.runs.store import Reviewer, RunStore, versions_of
@@ -134,35 +134,35 @@ class Review:
         ranked = sorted(proposals, key=lambda proposal: -proposal.score)
         with self.repository.locked():
             traces.finish(self.queue)
-            sifting = consult(
+            sieve = consult(
                 self.repository.home, lambda indexes: self._sift(indexes, runs, ranked), bool(ranked)
             )
-            later = {item.run for proposal in sifting.left_over for item in proposal.evidence}
+            later = {item.run for proposal in sieve.left_over for item in proposal.evidence}
             done = [run for run in runs if run.id not in later]
-            first = sifting.entries[0]
+            first = sieve.entries[0]
             if stamp == "never" or (stamp == "unless_full" and len(first.kept) >= MOST_CANDIDATES):
                 done = []
             first.runs, first.requests, first.cost_usd = len(runs), requests, cost_usd
             first.dropped[:0], self._early_drops = self._early_drops, []
-            traces.propose(self.queue, sifting.steps, Trace(sifting.entries, self._stamp, versions_of(done)))
-        self._count(sifting.entries)
-        self.result.strengthened += sifting.strengthened
-        return sum(len(entry.kept) for entry in sifting.entries)
+            traces.propose(self.queue, sieve.steps, Trace(sieve.entries, self._stamp, versions_of(done)))
+        self._count(sieve.entries)
+        self.result.strengthened += sieve.strengthened
+        return sum(len(entry.kept) for entry in sieve.entries)
 
-    def _sift(self, indexes: list[Index], runs: Sequence[Run], ranked: list[Proposal]) -> Sifting:
+    def _sift(self, indexes: list[Index], runs: Sequence[Run], ranked: list[Proposal]) -> Sieve:
         shown = {run.id: run for run in runs}
         is_built_in = self.reviewer == BUILT_IN
         # A model may cite only what it was shown; the built-in reviewer also counts stamped runs.
         find_run = cache(lambda name: shown.get(name) or (self._stored(name) if is_built_in else None))
-        sifting = Sifting(Admission(self.queue, indexes, find_run), self._entry)
-        sifting.sift(ranked, beyond_four=is_built_in and self.everything)
+        sieve = Sieve(Admission(self.queue, indexes, find_run), self._entry)
+        sieve.sift(ranked, beyond_four=is_built_in and self.everything)
         if not is_built_in:
-            for proposal in sifting.left_over:
-                sifting.drop(
+            for proposal in sieve.left_over:
+                sieve.drop(
                     proposal, Dropped("too_many", f"a review keeps at most {MOST_CANDIDATES} proposals")
                 )
-            sifting.left_over = []
-        return sifting
+            sieve.left_over = []
+        return sieve
 
     def _stored(self, id: str) -> Run | None:
         run = self.runs.get(id)

@@ -15,7 +15,7 @@ from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate, read_record, write_record
 from kb.review.log import Kept, LoggedReview, ReviewLog
 from kb.review.result import Drop
-from kb.runs.recording import record
+from kb.runs.recorder import record
 from kb.runs.run import Run
 from kb.runs.store import Reviewer, RunStore
 from kb.store import history, unfinished

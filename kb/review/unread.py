@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kb.base.text import counted
+from kb.base.display import counted
 from kb.review.review import BUILT_IN
-from kb.review.running import reviewer_in
+from kb.review.reviewers import reviewer_in
 from kb.runs.store import RunStore
 from kb.store.chosen_model import OWN
 from kb.store.connections import AGENTS, connections
@@ -52,7 +52,7 @@ def count_unreviewed(repository: Repository, settings: Settings) -> int:
     if unstamped == store.count_unreviewed("model"):
         return unstamped
 
-    from kb.review.models.readers import Readers
+    from kb.review.models.run_models import Readers
 
     readers = Readers(repository.state, settings)
     for_model = {run.id for run in store.unreviewed("model") if readers.model_for(run)}

@@ -1,1 +1,1 @@
-"""Turns agents' logs into redacted runs, and keeps them."""
+"""Runs: the turns of agents, redacted and stored."""

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from kb.base.clock import now
-from kb.runs.cleaning import clean
+from kb.runs.cleanup import clean
 from kb.runs.copies import is_earlier_copy, is_forked_copy
 from kb.runs.ids import key_of, run_id
 from kb.runs.run import Run, ToolCall
-from kb.runs.scrubbing import PURGED_SENTENCES, Fingerprint, Scrubber, fingerprints
+from kb.runs.scrubber import PURGED_SENTENCES, Fingerprint, Scrubber, fingerprints
 from kb.store.outbound import Ignored
 from kb.store.state import State
 

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from subprocess import CompletedProcess
 
+from kb.base.display import one_line
 from kb.base.errors import KbError
 from kb.base.git import git, try_git
 from kb.base.layout import checkout_at
 from kb.base.secrets import redact
-from kb.base.text import one_line
 from kb.sharing import rewrites
 from kb.store.format import require_known_format_at
-from kb.store.publishing import require_fit_to_push
+from kb.store.push_checks import require_fit_to_push
 from kb.store.repository import Repository
 
 # Git's lines that name no cause. kb gives the next step itself.

@@ -7,7 +7,7 @@ from pathlib import Path
 from kb.base import project_names
 from kb.base.errors import KbError
 from kb.base.layout import GLOBAL, checkout_at
-from kb.recall.place import Place
+from kb.base.place import Place
 from kb.sharing.remote import clone
 from kb.store import settings
 from kb.store.git_hooks import install_own_hooks

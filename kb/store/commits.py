@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from kb.base.display import one_line
 from kb.base.errors import KbError
 from kb.base.git import git
-from kb.base.text import one_line
 from kb.store.repository import Repository
 
 # By default Git flushes no loose object, and after a power cut main could name one that is empty.

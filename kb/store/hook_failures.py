@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kb.base.clock import timestamp
+from kb.base.display import one_line
 from kb.base.errors import KbError
 from kb.base.files import write_atomically
-from kb.base.text import one_line
 
 _FOLDER = "hook-failures"
 _SHOWN_FOR = 3 * 24 * 3600

@@ -9,8 +9,8 @@ from pathlib import Path
 from kb.base import project_names
 from kb.base.errors import KbError
 from kb.base.layout import GLOBAL, Home, checkout_at
+from kb.base.place import Place
 from kb.base.project_names import from_folder, is_made_up
-from kb.recall.place import Place
 from kb.store import remotes
 from kb.store.lineage import Lineage
 from kb.store.short_names import ShortNames

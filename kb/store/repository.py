@@ -13,7 +13,7 @@ from kb.base.errors import Conflict, KbError, UnknownFormat
 from kb.base.files import write_atomically
 from kb.base.git import git_list, try_git
 from kb.base.layout import Home, locate
-from kb.recall.freshness import MAIN_BRANCH_FILE, recorded_main
+from kb.index.freshness import MAIN_BRANCH_FILE, recorded_main
 from kb.store.branches import Branches
 from kb.store.format import require_known_format_at
 from kb.store.lock import Busy, lock_at

@@ -10,14 +10,14 @@ from pathlib import Path
 from kb.base.errors import KbError
 from kb.base.git import git_bytes, try_git
 from kb.base.layout import KINDS, Kind
+from kb.base.place import Place
 from kb.candidates.evidence import Evidence
 from kb.candidates.queue import Queue
 from kb.candidates.squashes import with_lost_trailers
-from kb.candidates.words import AGENT_SHELL
+from kb.candidates.statuses import AGENT_SHELL
 from kb.notes import paths
 from kb.notes.change import Edit
 from kb.notes.note import read_note
-from kb.recall.place import Place
 from kb.store import history
 from kb.store.history import Commit, FileChange
 from kb.store.repository import Repository

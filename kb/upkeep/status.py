@@ -4,20 +4,20 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from kb.base.display import counted
 from kb.base.errors import KbError
-from kb.base.text import counted
+from kb.base.place import Place
 from kb.candidates.queue import Queue
-from kb.notes.editing import edited_by_hand
-from kb.notes.indexing import consult
-from kb.notes.withheld import withheld_in
-from kb.recall.index import Index
-from kb.recall.place import Place
+from kb.index.index import Index
+from kb.index.refresh import consult
+from kb.index.withheld import withheld_in
+from kb.logs.unreadable import unread_problems
+from kb.notes.note_changes import edited_by_hand
 from kb.review.automatic.status import AutomaticStatus, automatic_status
 from kb.review.models.selection import route_problems
-from kb.review.running import reviewer_in
+from kb.review.reviewers import reviewer_in
 from kb.review.unread import count_unreviewed, unread_by_a_model
 from kb.runs.store import RunStore
-from kb.runs.unread import unread_problems
 from kb.store.settings_file import attached_teams
 from kb.upkeep.undone import undone_acceptances
 

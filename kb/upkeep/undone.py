@@ -1,6 +1,6 @@
 """Finds the acceptances that a commit undid while the file stayed as accepted.
 
-`store/restoring.py` mends those that a racing commit undid. These are the rest, which only the person can judge.
+`store/racing_commits.py` mends those that a racing commit undid. These are the rest, which only the person can judge.
 """
 
 from collections.abc import Collection, Iterator

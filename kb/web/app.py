@@ -11,8 +11,8 @@ from starlette.types import ASGIApp
 
 from kb.api import KnowledgeBase
 from kb.base.layout import shipped
-from kb.web.guard import Access, Guard
-from kb.web.pages import editing, looking_back, notes, queue
+from kb.web.access import Access, Guard
+from kb.web.pages import editor, history, notes, queue
 from kb.web.pages.stats import StatsPage
 from kb.web.site import Site
 
@@ -30,14 +30,14 @@ def application(access: Access, open_knowledge: Callable[[], KnowledgeBase]) -> 
         site.route("/candidates/{id}/reject", queue.reject, "POST"),
         site.route("/candidates/{id}/purge", queue.confirm_purge),
         site.route("/candidates/{id}/scope", queue.rescope, "POST"),
-        site.route("/candidates/{id}/edit", editing.start),
-        site.route("/candidates/{id}/edit", editing.save, "POST"),
-        site.route("/candidates/{id}/preview", editing.preview, "POST"),
+        site.route("/candidates/{id}/edit", editor.start),
+        site.route("/candidates/{id}/edit", editor.save, "POST"),
+        site.route("/candidates/{id}/preview", editor.preview, "POST"),
         site.route("/notes", notes.listing),
         site.route("/note", notes.one),
-        site.route("/history", looking_back.history),
-        site.route("/history/{id}", looking_back.commit),
-        site.route("/reviews", looking_back.reviews),
+        site.route("/history", history.history),
+        site.route("/history/{id}", history.commit),
+        site.route("/reviews", history.reviews),
         site.route("/stats", StatsPage(open_knowledge)),
         Mount("/static", StaticFiles(directory=shipped("templates/pages/static"))),
     ]

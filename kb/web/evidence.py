@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kb.api import KnowledgeBase
-from kb.candidates.presenting import Quote
+from kb.candidates.labels import Quote
 from kb.runs.run import Run
 
 _AROUND = 140

@@ -10,7 +10,7 @@ from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from kb.base.text import printable
+from kb.base.display import printable
 from kb.notes.links import WIKI_LINK
 
 LONGEST_RENDERED = 40_000

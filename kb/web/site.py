@@ -16,8 +16,8 @@ from starlette.routing import Route
 from kb.api import KnowledgeBase
 from kb.base.errors import Conflict, Invalid, KbError, NotFound
 from kb.notes.note import MAX_BYTES
-from kb.web.guard import Access
-from kb.web.templating import templates
+from kb.web.access import Access
+from kb.web.templates import templates
 
 PAGE_SIZE = 50
 # A browser spells a line break in six bytes.

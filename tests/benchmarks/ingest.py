@@ -17,7 +17,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from kb.runs.ingest import ingest
+from kb.logs.ingest import ingest
 from kb.store.state import State
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "logs"

@@ -10,16 +10,16 @@ import sys
 import time
 from contextlib import suppress
 
+from kb.base.display import one_line
 from kb.base.errors import KbError
-from kb.base.json_text import JsonText
 from kb.base.secrets import redact
 from kb.base.shell import commands_in
-from kb.base.text import one_line
+from kb.clients.installers.json_text import JsonText
+from kb.clients.readers.own_words import own_words
 from kb.notes.links import links_in
 from kb.notes.note import read_note
 from kb.review.builtin.lessons import as_lesson
 from kb.review.builtin.statements import statements_in
-from kb.runs.readers.words import own_words
 from kb.runs.run import Run
 from kb.sharing.sections import sections_of
 from kb.text.comparison import fingerprint

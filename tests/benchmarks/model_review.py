@@ -17,7 +17,7 @@ import time
 from pathlib import Path
 
 from kb import KnowledgeBase
-from kb.runs.recording import record
+from kb.runs.recorder import record
 from tests.benchmarks.measuring import isolate
 from tests.benchmarks.review import AREAS, PARTS, invented_run
 from tests.helpers import run_git, write

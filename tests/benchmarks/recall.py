@@ -15,9 +15,9 @@ from typing import NamedTuple
 from zlib import crc32
 
 from kb import KnowledgeBase
+from kb.hook.recall.context import for_prompt
+from kb.index.refresh import consult
 from kb.notes import front_matter, paths
-from kb.notes.indexing import consult
-from kb.recall.context import for_prompt
 from tests.benchmarks.recall_notes import sections_in
 
 

@@ -19,7 +19,7 @@ from pathlib import Path
 
 from kb import KnowledgeBase
 from kb.base.layout import locate
-from kb.recall.index import discard_index
+from kb.index.index import discard_index
 from tests.benchmarks.measuring import BARE, KB, Prose, isolate, run_process, word
 from tests.helpers import make_project, proposed, run_git, write
 

@@ -8,7 +8,7 @@ import pytest
 
 from kb import KnowledgeBase
 from kb.candidates.branch import Step
-from kb.mcp.suggesting import Suggestions
+from kb.mcp.lessons import Suggestions
 from tests.cli.terminal import Terminal
 from tests.helpers import HARBOR, commit_note, run_git
 from tests.web.conftest import Visitor

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from kb.candidates.words import REASONS
+from kb.candidates.statuses import REASONS
 from tests.helpers import all_git_objects, all_local_state, commit_note, reviewed, write, write_runs
 
 PRIVATE = "Remember that we never schedule reviews with Zorvexian on Mondays."

@@ -3,7 +3,7 @@
 import pytest
 
 from kb import KbError, KnowledgeBase
-from kb.candidates.presenting import other_scopes
+from kb.candidates.labels import other_scopes
 from tests.helpers import HARBOR, make_project, write_runs
 
 FRIDAYS = "Remember: never deploy on Fridays."

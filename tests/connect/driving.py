@@ -11,8 +11,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from kb.base.clock import timestamp
-from kb.base.json_text import JsonText
-from kb.connect import jobs
+from kb.clients.installers.json_text import JsonText
+from kb.hook import jobs
 from tests.helpers import run_kb
 from tests.runs import logs
 
@@ -96,7 +96,7 @@ def workers(folder):
         [shutil.which("ps"), "-A", "-ww", "-o", "pid=,args="], capture_output=True, text=True
     )
     lines = listing.stdout.splitlines()
-    return [int(line.split()[0]) for line in lines if f"-m kb.connect.worker {folder}" in line]
+    return [int(line.split()[0]) for line in lines if f"-m kb.upkeep.worker {folder}" in line]
 
 
 def settle(repo):

@@ -1,7 +1,7 @@
 import pytest
 
-from kb.review import learning
-from kb.review.automatic.accepting import accept_automatically
+from kb.review import typed_lessons
+from kb.review.automatic.auto_accept import accept_automatically
 from kb.review.result import ReviewResult
 from tests.connect.driving import OTHER_PREFERENCE, PREFERENCE
 from tests.helpers import HARBOR, commit_note, proposed, write
@@ -105,8 +105,8 @@ def test_a_detail_that_only_the_agent_supplied_waits(knowledge, take):
 
 
 def test_text_that_an_agent_gave_is_never_taken(knowledge, take):
-    lesson = learning.prepare(knowledge.queue(), PREFERENCE, knowledge.place, agent="atlas")
-    assert not take(learning.leave_for_review(knowledge.queue(), lesson))
+    lesson = typed_lessons.prepare(knowledge.queue(), PREFERENCE, knowledge.place, agent="atlas")
+    assert not take(typed_lessons.leave_for_review(knowledge.queue(), lesson))
 
 
 def test_a_candidate_that_cannot_be_committed_now_waits(knowledge, take, git):

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from kb.connect import jobs
+from kb.hook import jobs
 from tests.connect.driving import OTHER_PREFERENCE, PREFERENCE, claude_log, settle
 from tests.helpers import make_project, run_git, write
 

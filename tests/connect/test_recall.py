@@ -132,7 +132,7 @@ def test_a_hook_loads_no_heavy_library(project, event):
     command = [sys.executable, "-X", "importtime", "-m", "kb", "hook", "claude"]
     done = subprocess.run(command, input=payload, capture_output=True, text=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "kb.connect.hook" in loaded
+    assert "kb.hook.entry" in loaded
     assert not loaded & {"click", "pydantic", "yaml", "dulwich", "markdown_it", "rich"}
 
 

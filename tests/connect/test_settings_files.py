@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kb.base.json_text import JsonText
-from kb.connect import connecting
+from kb.clients.installers.json_text import JsonText
+from kb.upkeep import connection_plans
 from tests.connect.driving import settings_in
 from tests.helpers import write
 
@@ -193,7 +193,7 @@ def test_a_server_called_kb_that_the_person_set_up_is_theirs(kb, repo, home):
 
 
 def test_without_the_extra_no_server_is_registered(kb, repo, home, monkeypatch):
-    monkeypatch.setattr(connecting, "has_mcp", lambda: False)
+    monkeypatch.setattr(connection_plans, "has_mcp", lambda: False)
     assert ".[mcp]" in kb("connect", "claude", "--yes").stderr
     assert not (home / ".claude.json").exists()
 

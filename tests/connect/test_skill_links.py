@@ -3,7 +3,7 @@ from urllib.request import Request, urlopen
 
 import pytest
 
-from kb.connect.skills import relink
+from kb.hook.skills import relink
 from tests.cli.terminal import Terminal
 from tests.connect.driving import settle, start
 from tests.helpers import HARBOR, make_project, run_git, write

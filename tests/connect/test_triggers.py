@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from kb.review.automatic import reviewing
+from kb.review.automatic import schedule
 from kb.store.connections import Connection, save_connections
 from tests.connect.driving import OTHER_PREFERENCE, PREFERENCE, ago
 from tests.helpers import HARBOR
@@ -38,7 +38,7 @@ def connect(knowledge, **since):
 
 def let_pass(monkeypatch, seconds):
     later = time.time() + seconds
-    monkeypatch.setattr(reviewing.time, "time", lambda: later)
+    monkeypatch.setattr(schedule.time, "time", lambda: later)
 
 
 @pytest.mark.parametrize(
@@ -193,7 +193,7 @@ def test_the_command_line_applies_the_same_rules(kb, knowledge, model):
 def test_the_last_turns_are_read_once_their_session_has_gone_quiet(knowledge, model, monkeypatch):
     turn(knowledge, session="s1", finished_at=ago(hours=1))
     turn(knowledge, "Rename the other.", session="s1", finished_at=ago(minutes=5))
-    waiting = reviewing.review_if_due(knowledge.repository, knowledge.settings, knowledge.queue)
+    waiting = schedule.review_if_due(knowledge.repository, knowledge.settings, knowledge.queue)
     assert (model.requests, round(waiting.due_in / 60)) == ([], 15)
     let_pass(monkeypatch, 16 * 60)
     assert knowledge.review_automatically().reviewed_runs == 2

@@ -9,9 +9,7 @@ import pytest
 
 from tests.helpers import HARBOR, write
 
-READ = (
-    "import kb; from kb.mcp.reading import Reader; print(Reader(kb.KnowledgeBase(), 's').read('deploy', 0))"
-)
+READ = "import kb; from kb.mcp.notes import Reader; print(Reader(kb.KnowledgeBase(), 's').read('deploy', 0))"
 
 
 def unable_to_write(project, *arguments, **payload):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from kb.connect import jobs
+from kb.hook import jobs
 from tests.connect.driving import (
     OTHER_PREFERENCE,
     PREFERENCE,

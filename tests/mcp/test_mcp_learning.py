@@ -8,7 +8,7 @@ import pytest
 from mcp.shared.exceptions import MCPError
 from mcp.types import ElicitResult, ErrorData
 
-from kb.mcp.suggesting import MOST_REFUSALS, MOST_WAITING
+from kb.mcp.lessons import MOST_REFUSALS, MOST_WAITING
 from tests.helpers import HARBOR, all_git_objects, all_local_state, write
 
 LESSON = "Walrus invoices are numbered by fiscal year."

@@ -10,8 +10,8 @@ from kb.candidates.queue import Queue
 from kb.review.models.preview import preview
 from kb.review.models.selection import routes_chosen
 from kb.review.review import Review
-from kb.review.running import run_review
-from kb.runs.recording import record
+from kb.review.reviewers import run_review
+from kb.runs.recorder import record
 from kb.runs.run import Run
 from kb.store.settings import Settings
 from kb.store.setup import initialise

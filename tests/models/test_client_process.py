@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from kb.review.models import client_settings
+from kb.clients.reviewers import logins
 from tests.helpers import write
 
 each_client = pytest.mark.parametrize(("model", "program"), [("claude-code", "claude"), ("codex", "codex")])
@@ -13,7 +13,7 @@ each_client = pytest.mark.parametrize(("model", "program"), [("claude-code", "cl
 
 @pytest.fixture
 def install(home, monkeypatch):
-    monkeypatch.setattr(client_settings, "CODEX_SYSTEM_CONFIG", home / "system.toml")
+    monkeypatch.setattr(logins, "CODEX_SYSTEM_CONFIG", home / "system.toml")
     monkeypatch.setenv("PATH", f"{home / 'bin'}{os.pathsep}{os.environ['PATH']}")
     return lambda program, script: write(home / "bin" / program, f"#!/bin/sh\n{script}\n").chmod(0o755)
 

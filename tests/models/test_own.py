@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from kb.review.models import client_settings
+from kb.clients.reviewers import logins
 from kb.store.chosen_model import model_reviews
 from tests.helpers import write
 
@@ -34,7 +34,7 @@ def sent(home, server, monkeypatch):
         write(home / "bin" / program, CLIENT.format(python=sys.executable, log=str(log))).chmod(0o755)
     (home / "bin/git").symlink_to(shutil.which("git"))
     monkeypatch.setenv("PATH", os.pathsep.join([str(home / "bin"), os.path.dirname(sys.executable), "/bin"]))
-    monkeypatch.setattr(client_settings, "CODEX_SYSTEM_CONFIG", home / "system.toml")
+    monkeypatch.setattr(logins, "CODEX_SYSTEM_CONFIG", home / "system.toml")
     for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"):
         monkeypatch.delenv(name)
     write(home / ".codex/auth.json", '{"auth_mode": "chatgpt", "tokens": {}}')

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from kb.notes import front_matter
 from kb.notes.note import read_note
-from kb.notes.writing import with_body, with_keys
+from kb.notes.note_text import with_body, with_keys
 
 CLEAN = "---\ndescription: Run the tests\nscope: github.com/acme/app\nkeywords: [npm, test]\n---\nOne.\n\n---\n\nTwo.\n"
 shared_home = settings(suppress_health_check=[HealthCheck.function_scoped_fixture], deadline=None)

@@ -3,8 +3,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from kb.notes.change import Edit
-from kb.notes.matching import Matcher
 from kb.notes.word_diff import word_diff
+from kb.text.gaps import Matcher
 
 ANY_MACHINE = settings(deadline=None, suppress_health_check=list(HealthCheck))
 

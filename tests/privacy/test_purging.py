@@ -1,7 +1,7 @@
 """A purge takes what says the same and no more, tells that first, and names every copy that remains."""
 
 from kb import KnowledgeBase
-from kb.review.purged import Purged
+from kb.candidates.purge.purged import Purged
 from tests.helpers import all_git_objects, all_local_state, make_project, reviewed, run_git
 
 FRIDAYS, LONGER = "Never deploy on Fridays.", "Never deploy on Fridays without approval."

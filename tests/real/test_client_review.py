@@ -5,7 +5,7 @@ import tempfile
 
 import pytest
 
-from kb.review.models import client_settings
+from kb.clients.reviewers import logins
 from tests.helpers import write
 from tests.models.knowledge import CORRECTION, LESSON, Knowledge, lesson
 from tests.models.server import Answer, ScriptedServer, calls, proposes, says
@@ -26,7 +26,7 @@ def server(home, monkeypatch, tmp_path):
         for name, value in clients.environment(home, scripted).items():
             monkeypatch.setenv(name, value)
         write(home / ".codex/config.toml", clients.codex_config(scripted))
-        monkeypatch.setattr(client_settings, "CODEX_SYSTEM_CONFIG", home / "system.toml")
+        monkeypatch.setattr(logins, "CODEX_SYSTEM_CONFIG", home / "system.toml")
         monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
         yield scripted
     assert not scripted.refused_hosts

@@ -7,9 +7,9 @@ from contextlib import closing
 
 import pytest
 
-from kb.notes import index_entries, index_readers, index_rows, indexing
-from kb.notes.indexing import consult, index_written
-from kb.recall.context import active_skills, at_start, for_prompt
+from kb.hook.recall.context import active_skills, at_start, for_prompt
+from kb.index import entries, readers, refresh, rows
+from kb.index.refresh import consult, index_written
 from tests.helpers import HARBOR, commit_note, write
 
 TIDES = "Tide tables are rebuilt with `make tides`."
@@ -89,8 +89,8 @@ def test_neither_hook_waits_for_another_refresh(opened, repo, note, prompt, star
 
 
 def test_a_long_first_index_is_left_unfinished_at_the_start(opened, note, start, monkeypatch):
-    monkeypatch.setattr(indexing, "_HURRIED_READING", 0)
-    monkeypatch.setattr(index_rows, "_BATCH", 1)
+    monkeypatch.setattr(refresh, "_HURRIED_READING", 0)
+    monkeypatch.setattr(rows, "_BATCH", 1)
     note("tides", TIDES)
     note("profile/short", "Answer briefly.")
     context = start()
@@ -103,15 +103,13 @@ def test_many_notes_are_read_by_other_processes_or_else_here(
     opened, note, project, monkeypatch, readers_work
 ):
     read_here = []
-    read_entry = index_entries.read_entry
-    monkeypatch.setattr(
-        index_entries, "read_entry", lambda *file: read_here.append(file) or read_entry(*file)
-    )
-    monkeypatch.setattr(index_readers, "_NOTES_PER_READER", 2)
-    monkeypatch.setattr(index_rows, "_BATCH", 2)
+    read_entry = entries.read_entry
+    monkeypatch.setattr(entries, "read_entry", lambda *file: read_here.append(file) or read_entry(*file))
+    monkeypatch.setattr(readers, "_NOTES_PER_READER", 2)
+    monkeypatch.setattr(rows, "_BATCH", 2)
     monkeypatch.setattr("os.cpu_count", lambda: 2)
     if not readers_work:
-        monkeypatch.setattr(index_readers, "_READER", "raise SystemExit(1)")
+        monkeypatch.setattr(readers, "_READER", "raise SystemExit(1)")
     write(project / "kb/__init__.py", "raise SystemExit('a project must not supply code')")
     for number in range(7):
         note(f"n{number}", f"Berth {number} é.")
@@ -131,8 +129,8 @@ def test_what_kb_writes_hides_no_other_edit_and_needs_no_second_look(opened, not
     note("tides", TIDES)
     opened.search()
     looks = []
-    catch_up = indexing._catch_up
-    monkeypatch.setattr(indexing, "_catch_up", lambda *given: looks.append(1) or catch_up(*given))
+    catch_up = refresh._catch_up
+    monkeypatch.setattr(refresh, "_catch_up", lambda *given: looks.append(1) or catch_up(*given))
     for expected_looks, text in enumerate((TIDES, "Tide tables are bought.")):
         note("winds", f"Wind charts come by post, {expected_looks}.")
         if text != TIDES:
@@ -152,9 +150,9 @@ def test_the_prompt_loads_only_the_standard_library(opened, repo, note):
 import sys
 from kb.base.layout import locate
 from kb.notes.catalog import load_catalog
-from kb.notes.indexing import consult
-from kb.recall.context import for_prompt
-from kb.recall.place import Place
+from kb.index.refresh import consult
+from kb.hook.recall.context import for_prompt
+from kb.base.place import Place
 place = Place({HARBOR!r}, ({HARBOR!r},), None)
 assert consult(locate(), lambda found: for_prompt(found, place, "tide tables"), refreshed=False).text
 print(*{{"yaml", "click", "pydantic", "dulwich", "subprocess", "dataclasses"}} & set(sys.modules))

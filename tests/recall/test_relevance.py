@@ -70,7 +70,7 @@ def test_small_words_of_other_languages_find_nothing(opened, note, body, prompt)
 
 
 def test_a_word_that_every_note_has_still_finds_a_few(opened, note, monkeypatch):
-    monkeypatch.setattr("kb.recall.relevance._MOST_POSTINGS", 20)
+    monkeypatch.setattr("kb.hook.recall.relevance._MOST_POSTINGS", 20)
     for number in range(60):
         note(f"n{number}", f"{'Deploy' if number % 2 else 'Rollback'} rule {number}.")
     note("zz-both", "Rollback follows a failed deploy.")

@@ -4,8 +4,8 @@ import os
 import pytest
 
 from kb import KbError, KnowledgeBase
+from kb.notes import staleness
 from kb.notes.catalog import load_catalog
-from kb.recall import staleness
 from tests.helpers import HARBOR, make_project, run_git, write
 
 PNPM = {"path": "package.json", "contains": "pnpm"}

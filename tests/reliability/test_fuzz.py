@@ -9,19 +9,19 @@ import pytest
 
 from kb.base import project_names
 from kb.base.errors import KbError
-from kb.base.json_text import JsonText
 from kb.base.secrets import find_secrets, redact
 from kb.base.shell import commands_in
 from kb.candidates.evidence import Evidence
 from kb.candidates.record import Candidate, read_record, write_record
-from kb.connect.payloads import read_event
+from kb.clients.installers.json_text import JsonText
+from kb.clients.readers.own_words import own_words
+from kb.hook.payloads import read_event
 from kb.notes import front_matter
 from kb.notes.links import links_in
 from kb.notes.note import read_note
 from kb.review.models.answer import Lessons, read_answer
 from kb.review.models.exchange import Reply
 from kb.review.models.failure import Stopped
-from kb.runs.readers.words import own_words
 from kb.sharing.sections import sections_of
 from kb.sharing.sources import pieces_of
 from kb.store.format import require_known_format

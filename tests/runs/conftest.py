@@ -1,6 +1,6 @@
 import pytest
 
-from kb.runs.ingest import ingest
+from kb.logs.ingest import ingest
 from kb.runs.store import RunStore
 from tests.runs.logs import write
 

@@ -1,9 +1,9 @@
 import json
 import random
 
-from kb.runs import cleaning
-from kb.runs.ingest import ingest
-from kb.runs.recording import record
+from kb.logs.ingest import ingest
+from kb.runs import cleanup
+from kb.runs.recorder import record
 from kb.runs.run import Run, ToolCall, as_json
 from tests.made_up_secrets import made_up_jwt, made_up_secrets
 from tests.runs.logs import claude, claude_answer, claude_call, codex_header, codex_turn, stored_bytes, write
@@ -42,10 +42,10 @@ def test_no_part_of_a_clients_log_keeps_a_secret(state, store, tmp_path):
 
 def test_a_cut_never_exposes_part_of_a_secret():
     token = made_up_jwt(random.Random(1))
-    head, tail = cleaning.FAILED_OUTPUT
+    head, tail = cleanup.FAILED_OUTPUT
     for shift in range(0, len(token), 7):
         output = f"{'.' * (head - shift)} {token} {'. ' * 9000} {token} {'.' * (tail - shift)}"
-        kept = cleaning.clean(Run("x", tools=[ToolCall("bash", "make", False, output)])).tools[0].output
+        kept = cleanup.clean(Run("x", tools=[ToolCall("bash", "make", False, output)])).tools[0].output
         assert not any(token[start : start + 8] in kept for start in range(len(token) - 8))
 
 
@@ -65,7 +65,7 @@ def test_a_huge_turn_stays_small_and_keeps_its_ends(read):
 
 def test_more_is_kept_of_a_failure_than_of_a_success():
     tools = [ToolCall("bash", "make", ok, "line\n" * 2000) for ok in (False, True)]
-    failed, worked = cleaning.clean(Run("x", tools=tools)).tools
+    failed, worked = cleanup.clean(Run("x", tools=tools)).tools
     assert len(failed.output) > 4 * len(worked.output) > 0
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kb.runs.ingest import ingest
+from kb.logs.ingest import ingest
 from tests.runs.logs import (
     NOON,
     age,

@@ -6,8 +6,8 @@ from hashlib import sha256
 import pytest
 
 from kb.base.errors import KbError
-from kb.runs import opencode_program
-from kb.runs.ingest import ingest
+from kb.clients.opencode import program as opencode_program
+from kb.logs.ingest import ingest
 from kb.store.projects import Projects
 from tests.runs.logs import FIXTURES, NOON, records_of
 

@@ -10,9 +10,9 @@ import pytest
 
 from kb.base import clock
 from kb.base.errors import KbError
-from kb.runs import reading, records
-from kb.runs.ingest import ingest
-from kb.runs.readers.claude import ClaudeReader
+from kb.clients.claude.log import ClaudeReader
+from kb.logs import log_pass, records
+from kb.logs.ingest import ingest
 from kb.runs.store import RunStore
 from kb.store import settings
 from kb.store.state import State
@@ -175,8 +175,8 @@ def test_a_turn_in_progress_waits_and_is_then_read_whole(state, store, tmp_path)
 @pytest.mark.parametrize(
     ("last", "seconds", "status"),
     [
-        ([claude("assistant", "Built.")], reading.QUIET_AFTER_ANSWER, "completed"),
-        (claude_call("Bash", {"command": "make"}, ""), reading.QUIET_MID_TURN, "interrupted"),
+        ([claude("assistant", "Built.")], log_pass.QUIET_AFTER_ANSWER, "completed"),
+        (claude_call("Bash", {"command": "make"}, ""), log_pass.QUIET_MID_TURN, "interrupted"),
     ],
 )
 def test_a_turn_with_no_end_marker_is_taken_once_the_log_is_quiet(
@@ -247,9 +247,9 @@ def test_racing_and_killed_ingests_of_growing_logs_lose_and_double_nothing(state
     folder.mkdir()
     script = f"""
 from pathlib import Path
-from kb.runs import reading; from kb.runs.ingest import ingest; from kb.store.state import State
+from kb.runs import reading; from kb.logs.ingest import ingest; from kb.store.state import State
 reading._BATCH_RUNS = 3
-import kb.runs.readers.native_schema
+import kb.runs.schema
 state = State(Path({str(state.path.parent)!r}))
 print(flush=True)
 while True: ingest(state, [Path({str(folder)!r})], automatic=True)"""

@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from kb.runs.gateways import note_gateway
-from kb.runs.ingest import ingest
+from kb.clients.claude.gateways import note_gateway
+from kb.logs.ingest import ingest
 from tests.runs.logs import claude_turn, codex_header, codex_turn, copy, write
 from tests.runs.test_gemini_and_opencode import DONE, export_of, user
 

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from kb.base.errors import Invalid
-from kb.runs.ingest import ingest
-from kb.runs.recording import record
+from kb.logs.ingest import ingest
+from kb.runs.recorder import record
 from kb.runs.run import Run, ToolCall, as_json
 from tests.runs.logs import FIXTURES, append, lines, write
 
@@ -109,7 +109,7 @@ def test_recording_the_same_words_twice_makes_two_runs(state, store):
 def test_client_logs_and_run_objects_need_no_pydantic(tmp_path):
     script = f"""
 import sys; from pathlib import Path
-from kb.runs.ingest import ingest; from kb.runs.recording import record
+from kb.logs.ingest import ingest; from kb.runs.recorder import record
 from kb.runs.run import Run; from kb.store.state import State
 state = State(Path({str(tmp_path)!r}))
 assert ingest(state, [Path({str(FIXTURES)!r})]).added and record(state, [Run("Hello")])

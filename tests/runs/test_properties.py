@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from kb.base.errors import KbError
-from kb.runs.ingest import ingest
+from kb.logs.ingest import ingest
 from kb.runs.store import RunStore
 from kb.store.state import State
 from tests.runs.logs import (

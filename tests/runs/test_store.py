@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from kb.runs.ingest import ingest
+from kb.logs.ingest import ingest
 from kb.runs.run import Run, ToolCall
 from tests.runs.logs import append, claude_turn, stored_bytes, write
 

@@ -4,8 +4,8 @@ import pytest
 
 from kb import KnowledgeBase
 from kb.base.errors import Conflict
-from kb.notes.reading import load_note
-from kb.upkeep.tidy import proposing
+from kb.notes.files import load_note
+from kb.upkeep.tidy import proposals
 from tests.helpers import HARBOR, commit_note, make_project, reviewed, write
 
 RULE = "Run the database migrations before starting the dev server."
@@ -240,7 +240,7 @@ def test_a_merge_is_refused_after_either_note_was_edited(knowledge, note):
 
 
 def test_the_queue_is_not_flooded(knowledge, note, monkeypatch):
-    monkeypatch.setattr(proposing, "MOST_WAITING", 2)
+    monkeypatch.setattr(proposals, "MOST_WAITING", 2)
     for number in range(3):
         note(f"old-{number}", f"Room {number} is closed.", EXPIRED)
     first, second = knowledge.tidy(), knowledge.tidy()

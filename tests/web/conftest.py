@@ -6,8 +6,8 @@ import pytest
 from starlette.testclient import TestClient
 
 from kb import KnowledgeBase
+from kb.web.access import Access
 from kb.web.app import application
-from kb.web.guard import Access
 
 ORIGIN = "http://127.0.0.1:8123"
 

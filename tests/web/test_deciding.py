@@ -3,7 +3,7 @@ from html import unescape
 
 import pytest
 
-from kb.candidates.presenting import Quote
+from kb.candidates.labels import Quote
 from kb.web.evidence import cited
 from tests.helpers import all_git_objects, commit_note, write
 

@@ -2,7 +2,7 @@ from typing import Any, get_args
 
 import click
 
-from kb.candidates.words import Status
+from kb.candidates.statuses import Status
 from kb.cli.options import json_option, knowledge
 from kb.cli.terminal import out_json, say
 from kb.cli.views import list_candidates

@@ -7,13 +7,13 @@ from kb.cli.model_choice import ask_about_model
 from kb.cli.options import invocation, knowledge, yes_option
 from kb.cli.plans import carry_out, current_project, names_argument
 from kb.cli.terminal import is_interactive, out, say
-from kb.connect import connecting
-from kb.connect.clients import client_named
-from kb.connect.payloads import CLIENTS
-from kb.connect.skills import relink
+from kb.clients.installers.settings import client_named
+from kb.hook.payloads import CLIENTS
+from kb.hook.skills import relink
 from kb.review.automatic.status import obstacles
 from kb.store.connections import GIT
 from kb.store.hook_failures import clear_failures
+from kb.upkeep import connection_plans
 
 
 @click.command()
@@ -37,14 +37,14 @@ def command(names: tuple[str, ...]) -> None:
             "Found none of Claude Code, Codex, Gemini CLI and OpenCode. "
             "Name one, as in `kb connect claude`, or run `kb connect git` in a project."
         )
-    connecting.require_startable()
+    connection_plans.require_startable()
 
-    def plan(name: str) -> connecting.Plan:
+    def plan(name: str) -> connection_plans.Plan:
         if name == GIT:
-            return connecting.connect_git(repository, current_project())
-        return connecting.connect_client(repository, client_named(name, repository.root))
+            return connection_plans.connect_git(repository, current_project())
+        return connection_plans.connect_client(repository, client_named(name, repository.root))
 
-    done: list[connecting.Plan] = []
+    done: list[connection_plans.Plan] = []
     went_well = carry_out([partial(plan, name) for name in dict.fromkeys(names)], done.append)
     clear_failures(repository.home.state_dir)
     stopped = obstacles(repository)
@@ -53,7 +53,7 @@ def command(names: tuple[str, ...]) -> None:
     knowledge().place  # noqa: B018 - makes this checkout known, so that it gets its skills now
     for problem in relink(knowledge()):
         say(problem)
-    if set(names) != {GIT} and not connecting.has_mcp():
+    if set(names) != {GIT} and not connection_plans.has_mcp():
         say(
             'To let agents search your notes too, run `pip install ".[mcp]"` in kb\'s folder and connect again.'
         )
@@ -64,7 +64,7 @@ def command(names: tuple[str, ...]) -> None:
     raise SystemExit(0 if went_well else 1)
 
 
-def _report(plan: connecting.Plan, obstacle: str | None) -> None:
+def _report(plan: connection_plans.Plan, obstacle: str | None) -> None:
     if obstacle:
         out(f"{plan.title} is set up, but not connected yet.")
         say(f"  Its hooks {obstacle}")

@@ -4,8 +4,8 @@ import tempfile
 import click
 
 from kb.api import KnowledgeBase
+from kb.base.display import counted
 from kb.base.layout import shipped
-from kb.base.text import counted
 from kb.cli.terminal import out
 from kb.cli.views import list_candidates, show_candidate
 

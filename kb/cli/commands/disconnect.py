@@ -8,11 +8,11 @@ from kb.base.layout import chosen_root
 from kb.cli.options import invocation, knowledge, yes_option
 from kb.cli.plans import carry_out, current_project, names_argument
 from kb.cli.terminal import out, say
-from kb.connect import connecting
-from kb.connect.clients import client_named
-from kb.connect.payloads import CLIENTS
-from kb.connect.skills import relink
+from kb.clients.installers.settings import client_named
+from kb.hook.payloads import CLIENTS
+from kb.hook.skills import relink
 from kb.store.connections import GIT, connections
+from kb.upkeep import connection_plans
 
 
 @click.command()
@@ -33,16 +33,16 @@ def command(names: tuple[str, ...]) -> None:
     except KbError:
         repository = None  # Its hooks outlive a deleted repository.
 
-    def plan(name: str, checkout: Path | None = None) -> connecting.Plan:
+    def plan(name: str, checkout: Path | None = None) -> connection_plans.Plan:
         if name == GIT:
-            return connecting.disconnect_git(repository, checkout or current_project())
-        return connecting.disconnect_client(repository, client_named(name, root), root)
+            return connection_plans.disconnect_git(repository, checkout or current_project())
+        return connection_plans.disconnect_client(repository, client_named(name, root), root)
 
     planners = [partial(plan, name) for name in dict.fromkeys(names or CLIENTS)]
     if repository and not names:
         connected = connections(repository.home.state_dir).values()
         planners += [partial(plan, GIT, Path(each.checkout)) for each in connected if each.client == GIT]
-    done: list[connecting.Plan] = []
+    done: list[connection_plans.Plan] = []
     went_well = carry_out(planners, done.append)
     for problem in relink(knowledge()) if repository else ():
         say(problem)

@@ -5,13 +5,13 @@ from typing import BinaryIO
 import click
 
 from kb.base.errors import KbError, NotFound
-from kb.candidates import presenting
+from kb.candidates import labels
 from kb.candidates.record import Candidate
 from kb.cli.editor import edit_candidate, edit_until_saved
 from kb.cli.options import knowledge, yes_option
 from kb.cli.terminal import out, say
 from kb.cli.views import candidate_named, neither
-from kb.notes.merging import Overtaken
+from kb.notes.edit_merges import Overtaken
 from kb.notes.note import MAX_BYTES
 
 
@@ -54,7 +54,7 @@ def _edit_candidate(candidate: Candidate, content: bytes | None, version: str | 
             ) from None
     if edited is None:
         return out("Nothing changed.")
-    out(" ".join([f"Edited {edited.id}.", *presenting.consequences(candidate, edited)]))
+    out(" ".join([f"Edited {edited.id}.", *labels.consequences(candidate, edited)]))
     if edited.obsolete_because:
         return say(
             f"It is still obsolete: {edited.obsolete_because}. Edit its `depends_on` or `expires`, or reject it."

@@ -1,7 +1,7 @@
 import click
 
 from kb.cli.options import invocation
-from kb.connect.hook import SOURCES, answer
+from kb.hook.entry import SOURCES, answer
 
 
 @click.command()

@@ -2,7 +2,7 @@ from dataclasses import asdict
 
 import click
 
-from kb.base.text import counted
+from kb.base.display import counted
 from kb.cli.options import json_option, knowledge, yes_option
 from kb.cli.terminal import out, out_json, say
 

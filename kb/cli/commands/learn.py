@@ -7,7 +7,7 @@ from kb.base.layout import FOLDERS, Kind
 from kb.cli.options import knowledge, yes_option
 from kb.cli.terminal import out, say
 from kb.notes.note import MAX_BYTES
-from kb.review.learning import AlreadyKnown
+from kb.review.typed_lessons import AlreadyKnown
 
 
 @click.command()

@@ -3,8 +3,8 @@ from typing import Any
 
 import click
 
+from kb.base.display import counted, one_line
 from kb.base.layout import FOLDERS
-from kb.base.text import counted, one_line
 from kb.cli.options import json_option, knowledge
 from kb.cli.terminal import out, out_json, say, styled
 

@@ -1,7 +1,7 @@
 import click
 
 from kb.base.errors import NotApproved
-from kb.candidates.words import REASONS
+from kb.candidates.statuses import REASONS
 from kb.cli.options import knowledge, yes_option
 from kb.cli.purges import announce_purge
 from kb.cli.terminal import confirm, is_interactive, out

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from kb.base.display import counted
 from kb.base.errors import KbError
-from kb.base.text import counted
 from kb.cli.logs import read_logs, summary_of
 from kb.cli.options import invocation, json_option, knowledge
 from kb.cli.terminal import is_interactive, out, out_json, say

@@ -2,7 +2,7 @@ from dataclasses import asdict
 
 import click
 
-from kb.base.text import counted, one_line
+from kb.base.display import counted, one_line
 from kb.cli.options import json_option, knowledge
 from kb.cli.terminal import out, out_json, say
 

@@ -2,7 +2,7 @@ from functools import cache
 
 import click
 
-from kb.base.text import one_line
+from kb.base.display import one_line
 from kb.cli.options import json_option, knowledge
 from kb.cli.tables import out_table
 from kb.cli.terminal import out_json, say

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kb.base.text import counted
+from kb.base.display import counted
 from kb.cli.options import json_option, knowledge
 from kb.cli.tables import out_table
 from kb.cli.terminal import out, out_json, say

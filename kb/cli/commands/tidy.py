@@ -1,6 +1,6 @@
 import click
 
-from kb.base.text import counted
+from kb.base.display import counted
 from kb.cli.options import json_option, knowledge
 from kb.cli.terminal import out, out_json, say
 

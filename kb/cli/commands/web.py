@@ -29,8 +29,8 @@ def command(port: int, no_browser: bool) -> None:
             'Install it with `pip install ".[web]"` in kb\'s folder, or use `kb inbox`.'
         )
     from kb.web import server
+    from kb.web.access import Access
     from kb.web.app import application
-    from kb.web.guard import Access
 
     chosen = invocation()
     # The button is the answer: the diff is on screen, and only that version is accepted.

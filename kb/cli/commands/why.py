@@ -2,8 +2,8 @@ from dataclasses import asdict
 
 import click
 
+from kb.base.display import one_line
 from kb.base.errors import KbError
-from kb.base.text import one_line
 from kb.cli.options import json_option, knowledge
 from kb.cli.terminal import out, out_json, say
 from kb.cli.views import candidate_named, show_evidence

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from rich.text import Text
 
-from kb.base.text import counted, one_line, printable
-from kb.candidates import presenting
+from kb.base.display import counted, one_line, printable
+from kb.candidates import labels
 from kb.candidates.record import Candidate
 from kb.cli.inbox.viewport import Paragraph, Styled
 from kb.notes.change import Change
@@ -41,7 +41,7 @@ def candidate_text(
     ]
     warnings = [f"{caution} Press c to change its scope."] if caution else []
     if candidate.team:
-        warnings.append(f"It {presenting.destination(candidate)}.")
+        warnings.append(f"It {labels.destination(candidate)}.")
     if candidate.obsolete_because:
         warnings.append(
             f"Obsolete: {candidate.obsolete_because}. Edit it to bring it up to date, or reject it."
@@ -52,11 +52,11 @@ def candidate_text(
         text += [Paragraph([(one_line(warning), "yellow")], (" ! ", "bold yellow"), ("   ", "")), _BLANK]
     if candidate.why:
         text += [Paragraph([(one_line(candidate.why), "")], (" Why  ", "bold"), (" " * 6, ""))]
-    quotes = presenting.quotes_in(candidate.evidence)
+    quotes = labels.quotes_in(candidate.evidence)
     above = [quote._replace(text=_start_of(quote.text)) for quote in quotes[:_QUOTES_ABOVE]]
     for quote in above:
         text += _quoted(quote)
-    for doubt in presenting.doubts(candidate):
+    for doubt in labels.doubts(candidate):
         text += [
             Paragraph([(one_line(doubt), "yellow")], (" ! ", "bold yellow"), ("   ", ""), must_be_seen=True)
         ]
@@ -107,10 +107,10 @@ def _ruled(left: Text, right: Text, width: int) -> Text:
 
 def _facts(candidate: Candidate, short_name: Callable[[str], str]) -> Sequence[Styled]:
     scope = candidate.note.scope if candidate.content else ""
-    runs = presenting.run_count(candidate)
+    runs = labels.run_count(candidate)
     facts = [
         (
-            presenting.headline(candidate),
+            labels.headline(candidate),
             {"create": "green", "update": "yellow", "delete": "red"}[candidate.action],
         ),
         (scope and short_name(scope), "cyan"),
@@ -122,7 +122,7 @@ def _facts(candidate: Candidate, short_name: Callable[[str], str]) -> Sequence[S
         ),
         (f"seen in {runs} runs" if runs > 1 else "", ""),
         (f"submitted as {candidate.submitted}" if candidate.submitted else "", ""),
-        (presenting.likeness(candidate), ""),
+        (labels.likeness(candidate), ""),
     ]
     return [piece for text, style in facts if text for piece in ((" · ", "dim"), (one_line(text), style))][1:]
 
@@ -132,7 +132,7 @@ def _start_of(quote: str) -> str:
     return quote if start == quote else f"{start} …"
 
 
-def _quoted(quote: presenting.Quote) -> Iterator[Paragraph]:
+def _quoted(quote: labels.Quote) -> Iterator[Paragraph]:
     first, *others = quote.sources
     named = first if first.startswith("note:") else f"run {first}"
     named += f" and {counted(len(others), 'other')}" * bool(others)

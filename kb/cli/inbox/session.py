@@ -5,18 +5,18 @@ from collections.abc import Mapping, Sequence
 
 from rich.text import Text
 
+from kb.base.display import one_line, printable
 from kb.base.errors import KbError
-from kb.base.text import one_line, printable
-from kb.candidates import presenting
+from kb.candidates import labels
+from kb.candidates.purge.removal import Purge
 from kb.candidates.record import Candidate
-from kb.candidates.words import REASONS
+from kb.candidates.statuses import REASONS
 from kb.cli.editor import edit_candidate
 from kb.cli.inbox import layout
 from kb.cli.inbox.screen import PASTED, REDRAW, Screen
 from kb.cli.inbox.viewport import Viewport
 from kb.cli.linking import LinkingKnowledgeBase
 from kb.cli.terminal import say
-from kb.review.purging import Purge
 
 # Nobody reads a lesson in less: an `a` that comes sooner was meant for the candidate before.
 SECONDS_TO_SEE = 0.35
@@ -145,23 +145,21 @@ class Session:
                 say(f"{error}\nPress Enter to go back to the inbox.")
                 input()
                 return True
-        self._tell(
-            presenting.outcome("Edited.", candidate, edited) if edited else "Nothing changed.", "green"
-        )
+        self._tell(labels.outcome("Edited.", candidate, edited) if edited else "Nothing changed.", "green")
         return True
 
     def _rescope(self, candidate: Candidate) -> bool:
         if candidate.action == "delete":
             self._tell("A removal has no scope to change.", "yellow")
             return False
-        scopes = presenting.other_scopes(candidate, self._knowledge.projects())
+        scopes = labels.other_scopes(candidate, self._knowledge.projects())
         choices = {scope: self._knowledge.short_name(scope) for scope in scopes} | {"": "another project…"}
         scope = self._chosen("Where should it apply?", choices)
         if scope is None or not (scope := scope or self._typed("Project's name or folder:")):
             return False
         moved = self._knowledge.rescope(candidate.id, scope, version=candidate.version)
         done = f"Scope: {self._knowledge.short_name(moved.note.scope)}."
-        self._tell(presenting.outcome(done, candidate, moved), "green")
+        self._tell(labels.outcome(done, candidate, moved), "green")
         return True
 
     def _help(self) -> None:

@@ -5,7 +5,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from kb.store import client_hooks, git_hooks
+from kb.clients import hook_health
+from kb.store import git_hooks
 from kb.store.connections import GIT, Connection, connections
 from kb.store.hook_failures import recent_failures
 from kb.store.launcher import python_command
@@ -84,7 +85,7 @@ def _obstacle(repository: Repository, connection: Connection, checkout: Path | N
     if connection.root != str(repository.root):
         return f"name {connection.root}, and the repository has moved. {again}"
     if connection.client != GIT:
-        return client_hooks.obstacle(connection, repository.home.state_dir, checkout)
+        return hook_health.obstacle(connection, repository.home.state_dir, checkout)
     if not git_hooks.is_installed(Path(connection.checkout), git_hooks.PROJECT):
         return f"were removed or replaced, or `core.hooksPath` now leads past them. {again}"
     return None

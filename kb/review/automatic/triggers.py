@@ -8,11 +8,11 @@ from datetime import datetime
 from itertools import islice
 from typing import NamedTuple
 
-from kb.base.text import counted
+from kb.base.display import counted
 from kb.review.automatic.horizon import Horizon
 from kb.review.builtin.statements import corrects_or_instructs
 from kb.review.review import BUILT_IN
-from kb.review.running import is_due_in, reviewer_in
+from kb.review.reviewers import is_due_in, reviewer_in
 from kb.runs.run import Run
 from kb.runs.store import RunStore
 from kb.store import outbound

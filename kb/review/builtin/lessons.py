@@ -2,8 +2,8 @@
 
 import re
 
+from kb.base.display import one_line
 from kb.base.layout import Kind
-from kb.base.text import one_line
 from kb.candidates.evidence import Evidence
 from kb.review.builtin.keywords import is_tool, keywords
 from kb.review.proposal import Proposal

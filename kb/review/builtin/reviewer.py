@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from kb.candidates.evidence import Evidence
-from kb.review.builtin.enrich import enriched
+from kb.review.builtin.enrichment import enriched
 from kb.review.builtin.findings import Finding, findings, is_reviewable, turns_before
 from kb.review.builtin.lessons import as_lesson
 from kb.review.builtin.skills import requested_skill

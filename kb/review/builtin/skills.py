@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from itertools import chain
 
+from kb.base.display import one_line
 from kb.base.secrets import REDACTED
 from kb.base.shell import commands_in
-from kb.base.text import one_line
 from kb.candidates.evidence import Evidence
 from kb.review.builtin.commands import actions, is_outside, placed, root_of, start_of
 from kb.review.proposal import Proposal

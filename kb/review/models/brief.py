@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
+from kb.base.display import printable
 from kb.base.secrets import redact
-from kb.base.text import printable
 from kb.candidates.record import Candidate
+from kb.index.index import Indexed
 from kb.notes.note import Note
-from kb.recall.index import Indexed
 from kb.review.models.exchange import compact, size
 from kb.runs.run import Run, ToolCall
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from kb.review.models.client_settings import CLAUDE_TOKEN, client_route, codex_config
+from kb.clients.reviewers.logins import CLAUDE_TOKEN, client_route, codex_config
 from kb.review.models.failure import Stopped, cited
 from kb.review.models.routes import changed_keys, environment_on, route_from
 from kb.store.route import Route

@@ -1,7 +1,7 @@
 from typing import Literal
 
+from kb.base.display import one_line
 from kb.base.secrets import redact
-from kb.base.text import one_line
 
 Status = Literal[
     "skipped",

@@ -12,7 +12,7 @@ from kb.review.models.budget import Budget, Conversation
 from kb.review.models.exchange import Request
 from kb.review.models.failure import Stopped
 from kb.review.models.prompts import prompt
-from kb.review.models.readers import Readers
+from kb.review.models.run_models import Readers
 from kb.runs.run import Run
 
 ACCOUNT = EXCERPT._replace(before=0, calls_before=0, words=600)

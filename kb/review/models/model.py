@@ -41,11 +41,11 @@ class Model:
     def connect(self) -> Backend:
         """Checks the key or the program and loads the SDK. Sends nothing."""
         if self.choice.provider == "claude-code":
-            from kb.review.models.claude_code import ClaudeCode
+            from kb.clients.claude.reviewer import ClaudeCode
 
             return ClaudeCode(self.choice)
         if self.choice.provider == "codex":
-            from kb.review.models.codex import Codex
+            from kb.clients.codex.reviewer import Codex
 
             return Codex(self.choice)
         key = self.choice.key()

@@ -12,7 +12,7 @@ from kb.review.models.prompts import prompt
 from kb.review.models.tools import Desk, tools
 from kb.review.proposal import Proposal
 from kb.review.review import Review
-from kb.review.sifting import MOST_CANDIDATES
+from kb.review.sieve import MOST_CANDIDATES
 from kb.store.settings import Settings
 
 MOST_CALLS = 12

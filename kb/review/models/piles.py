@@ -11,7 +11,7 @@ from kb.review.models.budget import Budget
 from kb.review.models.exchange import Request
 from kb.review.models.model import Model
 from kb.review.models.modes import opening
-from kb.review.models.readers import Readers
+from kb.review.models.run_models import Readers
 from kb.review.review import Review
 from kb.runs.run import Run
 from kb.text.comparison import content_words

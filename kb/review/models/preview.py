@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from kb.base.text import counted
+from kb.base.display import counted
 from kb.review.models.budget import Budget
 from kb.review.models.exchange import size
 from kb.review.models.failure import Stopped
 from kb.review.models.prices import dollars
-from kb.review.models.readers import Readers
 from kb.review.models.reviewer import MOST_LOOKS, due_piles
+from kb.review.models.run_models import Readers
 from kb.review.review import Review
 from kb.store.settings import Settings
 

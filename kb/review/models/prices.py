@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from kb.clients.reviewers.logins import claude_variables
 from kb.review.models.choice import Choice
-from kb.review.models.client_settings import claude_variables
 from kb.review.models.exchange import Usage
 from kb.review.models.failure import Stopped
 from kb.review.models.routes import environment_on

@@ -12,7 +12,7 @@ from kb.review.models.exchange import Request, size
 from kb.review.models.failure import Stopped
 from kb.review.models.model import Model
 from kb.review.models.prompts import prompt
-from kb.review.models.readers import Readers
+from kb.review.models.run_models import Readers
 from kb.review.result import ReviewResult
 from kb.runs.run import Run
 from kb.store.settings import Settings

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from kb.base.text import counted
+from kb.base.display import counted
 from kb.review.models import restraint
 from kb.review.models.brief import Turn
 from kb.review.models.budget import Budget, Conversation
@@ -11,9 +11,9 @@ from kb.review.models.failure import Stopped
 from kb.review.models.judge import require_worth_reviewing
 from kb.review.models.modes import ask_in_steps, ask_once
 from kb.review.models.piles import Pile, piles_of
-from kb.review.models.readers import Readers
+from kb.review.models.run_models import Readers
 from kb.review.review import Review
-from kb.review.sifting import MOST_CANDIDATES
+from kb.review.sieve import MOST_CANDIDATES
 from kb.runs.run import Run
 from kb.store.lock import Busy, lock_at
 

@@ -15,7 +15,7 @@ from kb.review.models.exchange import Call, Tool, compact, size
 from kb.review.models.failure import cited
 from kb.review.proposal import Proposal
 from kb.review.review import Review
-from kb.review.sifting import MOST_CANDIDATES
+from kb.review.sieve import MOST_CANDIDATES
 
 SEARCH_RESULTS = 6
 

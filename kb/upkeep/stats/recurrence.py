@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from kb.candidates.evidence import Evidence
-from kb.recall.index import Indexed
+from kb.index.index import Indexed
 from kb.review.builtin.findings import findings
 from kb.review.log import ReviewLog
 from kb.store.state import State

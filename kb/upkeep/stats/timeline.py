@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from kb.base.layout import GLOBAL
-from kb.recall.index import Index, Indexed
+from kb.index.index import Index, Indexed
 from kb.review.builtin.commands import actions
 from kb.review.builtin.findings import is_reviewable
 from kb.runs.run import Run

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
-from kb.recall.index import Indexed
+from kb.index.index import Indexed
 from kb.text.comparison import are_similar, canonical, content_words
 
 MOST_MERGED = 10

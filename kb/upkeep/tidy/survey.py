@@ -9,26 +9,26 @@ from pathlib import Path
 from posixpath import dirname
 from typing import NamedTuple
 
+from kb.base.display import one_line
 from kb.base.git import git, git_list
 from kb.base.layout import GLOBAL, KINDS
-from kb.base.text import one_line
+from kb.base.place import Place
 from kb.candidates import grounds
 from kb.candidates.branch import CandidatesBranch
 from kb.candidates.evidence import Evidence
 from kb.candidates.record import Candidate, new_id
+from kb.index.index import Index, Indexed
+from kb.index.links import Graph, name_key
+from kb.index.withheld import Withheld
 from kb.notes import front_matter, paths
+from kb.notes.files import load_note
 from kb.notes.note import ORIGINS
-from kb.notes.reading import load_note
-from kb.notes.withheld import Withheld
-from kb.notes.writing import KeyValue, with_keys
-from kb.recall.index import Index, Indexed
-from kb.recall.links import Graph, name_key
-from kb.recall.place import Place
+from kb.notes.note_text import KeyValue, with_keys
 from kb.store.outbound import Ignored
 from kb.text.words import folded
 from kb.upkeep.tidy import AUTHOR
 from kb.upkeep.tidy.duplicates import joinable, similar_pairs, text_of, wording
-from kb.upkeep.tidy.merging import can_be_merged, merged, relinked, without_sentence
+from kb.upkeep.tidy.merged_note import can_be_merged, merged, relinked, without_sentence
 from kb.upkeep.tidy.verdicts import Verdicts
 
 Draft = Callable[[], Candidate]

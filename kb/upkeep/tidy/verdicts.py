@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from kb.recall.index import Indexed
+from kb.index.index import Indexed
 
 
 class Contradiction(NamedTuple):

@@ -9,7 +9,7 @@ from starlette.responses import Response
 from kb.base.errors import NotFound
 from kb.base.layout import KINDS
 from kb.base.secrets import redact
-from kb.candidates.presenting import quotes_in
+from kb.candidates.labels import quotes_in
 from kb.web.evidence import cited
 from kb.web.markdown import rendered
 from kb.web.site import Visit

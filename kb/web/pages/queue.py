@@ -7,9 +7,9 @@ from functools import wraps
 from starlette.responses import Response
 
 from kb.base.errors import Conflict, Invalid, KbError
-from kb.candidates import presenting
+from kb.candidates import labels
 from kb.candidates.record import Candidate
-from kb.candidates.words import REASONS, Status
+from kb.candidates.statuses import REASONS, Status
 from kb.web import diffs
 from kb.web.evidence import cited
 from kb.web.markdown import rendered
@@ -53,12 +53,12 @@ def _page(
         queue=Paged(listed[start : start + PAGE_SIZE], start, len(listed)),
         previous=listed[at - 1] if at else None,
         next=listed[(at + 1) % len(listed)] if len(listed) > 1 else None,
-        evidence=cited(knowledge, presenting.quotes_in(candidate.evidence)),
+        evidence=cited(knowledge, labels.quotes_in(candidate.evidence)),
         diff=diffs.shown(
             knowledge.change(candidate).edits if candidate.path else (), bool(visit.asked("whole"))
         ),
         body=rendered(candidate.note.body),
-        scopes=presenting.other_scopes(candidate, knowledge.projects()),
+        scopes=labels.other_scopes(candidate, knowledge.projects()),
         caution=knowledge.out_of_reach(candidate) if candidate.is_undecided else "",
         reasons=REASONS,
         whole=visit.asked("whole"),
@@ -124,7 +124,7 @@ def rescope(visit: Visit, candidate: Candidate) -> Response:
         raise Invalid("No project was named. Nothing was written. Give a project's name or its folder.")
     moved = visit.knowledge.rescope(candidate.id, scope, version=candidate.version)
     done = f"Scope: {visit.knowledge.short_name(moved.note.scope)}."
-    notice = Notice(presenting.outcome(done, candidate, moved))
+    notice = Notice(labels.outcome(done, candidate, moved))
     return visit.go_to(f"/candidates/{moved.id}", notice)
 
 

@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from starlette.responses import Response
 
 from kb.api import KnowledgeBase
-from kb.candidates.words import REASONS
+from kb.candidates.statuses import REASONS
 from kb.upkeep.stats.report import TRENDS, Stats
 from kb.web.charts import over_time
 from kb.web.site import Visit

@@ -1,7 +1,7 @@
 import pytest
 
 from kb.base.dependency import Dependency
-from kb.review.builtin.enrich import enriched
+from kb.review.builtin.enrichment import enriched
 from kb.review.proposal import Proposal
 from kb.runs.run import Run
 from tests.review.builtin.turns import folder_fix

@@ -1,0 +1,1 @@
+"""Removes a sensitive text for good."""

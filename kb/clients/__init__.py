@@ -1,0 +1,1 @@
+"""One folder for each agent client, and what those folders share."""

@@ -1,0 +1,105 @@
+"""Claude Code as a plain model: one request, with no tools, hooks, instruction files or saved session."""
+
+import json
+
+from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
+from pydantic.alias_generators import to_camel
+
+from kb.clients.reviewers.process import Finished, find_program, workplace
+from kb.review.models.choice import Choice
+from kb.review.models.exchange import CUT_OFF, Reply, Request, Usage
+from kb.review.models.failure import Stopped, cited
+
+# `--bare` would ignore a subscription's login, and `--json-schema` would add a tool.
+FLAGS = (
+    *("-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"),
+    *("--no-session-persistence", "--max-turns", "1"),
+    # Even with one turn, Claude Code asks again after an empty or cut-off answer. It looks at its budget
+    # after each request, so one that any request uses up ends it there. Only the stream then has the answer.
+    *("--max-budget-usd", "0.000001", "--output-format", "stream-json", "--verbose"),
+)
+VARIABLES = {
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or `@path` in a prompt sends that file
+    "CLAUDE_CODE_MAX_RETRIES": "0",
+    "CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK": "1",
+    "CLAUDE_CODE_NO_MODEL_FALLBACK": "1",
+    "CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK": "1",
+    "CLAUDE_CODE_DISABLE_REFUSAL_RETRY": "1",
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "CLAUDE_CODE_EFFORT_LEVEL": "low",
+    "MAX_THINKING_TOKENS": "0",
+}
+# The person's own would change the language of the lessons, add asides, or cost more.
+PLAIN = {"language": "", "outputStyle": "default", "fastMode": False}
+
+
+class Tokens(BaseModel, alias_generator=to_camel):
+    input_tokens: NonNegativeInt = 0
+    output_tokens: NonNegativeInt = 0
+    cache_read_input_tokens: NonNegativeInt = 0
+    cache_creation_input_tokens: NonNegativeInt = 0
+
+
+class Result(BaseModel):
+    is_error: bool
+    subtype: str = ""
+    result: str = ""
+    stop_reason: str | None = None
+    api_error_status: int | None = None
+    total_cost_usd: float | None = Field(None, ge=0, allow_inf_nan=False)
+    models: dict[str, Tokens] = Field({}, alias="modelUsage")
+
+    def usage(self) -> Usage | None:
+        used = self.models.values()
+        read = sum(tokens.cache_read_input_tokens for tokens in used)
+        written = sum(tokens.cache_creation_input_tokens for tokens in used)
+        fresh = sum(tokens.input_tokens for tokens in used)
+        usage = Usage(fresh + read + written, sum(tokens.output_tokens for tokens in used), read, written)
+        return usage if usage.total else None
+
+
+class ClaudeCode:
+    def __init__(self, choice: Choice) -> None:
+        self.choice = choice
+        self.program = find_program(choice)
+        self.environment = choice.environment()
+
+    def send(self, request: Request, seconds: float) -> Reply:
+        variables = {**VARIABLES, "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request.max_output)}
+        with workplace(self.program, seconds, self.environment) as place:
+            finished = place.run(
+                *FLAGS,
+                *("--model", self.choice.name),
+                # `env` in the person's settings.json wins over the environment, and this wins over both.
+                *("--settings", json.dumps({"env": variables, **PLAIN})),
+                *("--system-prompt", request.instructions),
+                stdin=request.brief,
+                variables=variables,
+            )
+        return _reply(finished)
+
+
+def _reply(finished: Finished) -> Reply:
+    text, ending = "", None
+    for event in finished.events():
+        match event:
+            case {"type": "assistant", "message": {"content": [{"type": "text", "text": str(said)}]}}:
+                text += said
+            case {"type": "result"}:
+                ending = event
+    try:
+        result = Result.model_validate(ending)
+    except ValidationError:
+        said = cited(finished.errors or finished.output) or f"exit status {finished.code}"
+        raise Stopped(
+            "provider_failed", f"Claude Code gave no result ({said}). Update it with `claude update`."
+        ) from None
+    if result.is_error and result.subtype not in ("error_max_budget_usd", "error_max_turns"):
+        raise Stopped(
+            "provider_failed",
+            f"Claude Code failed ({cited(result.result or result.subtype)}). "
+            "Run `claude` to check its login and usage limits, then try again.",
+            unbilled=result.api_error_status is not None and not result.total_cost_usd,
+        )
+    flaw = CUT_OFF if result.stop_reason == "max_tokens" else ""
+    return Reply(text or result.result, usage=result.usage(), cost_usd=result.total_cost_usd, flaw=flaw)

@@ -1,0 +1,1 @@
+"""What the clients that can review runs share."""

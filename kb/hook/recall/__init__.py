@@ -1,0 +1,1 @@
+"""Chooses the notes that an agent is given, and writes them out."""

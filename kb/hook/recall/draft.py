@@ -1,0 +1,122 @@
+"""A context being filled. Nothing is added that would take it past its size."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+from zlib import crc32
+
+from kb.hook.recall import phrases
+from kb.hook.recall.phrases import size
+from kb.hook.recall.relevance import Relevant, Topic
+from kb.index.index import Indexed
+from kb.index.verdicts import Judge
+from kb.text.words import folded
+
+_SMALLEST_PART = 160
+_MOST_NOTICES = 3
+
+
+class Context(NamedTuple):
+    text: str
+    """Empty where there is nothing to give."""
+    notes: list[Indexed]
+    """Those given in full or in part, and the skills named for a prompt."""
+    marks: list[int]
+    """To add to `given` for the session's later prompts."""
+    refresh_due: bool
+    """Whether the index may be behind the files, so that the caller should refresh it in the background."""
+
+
+class Draft:
+    def __init__(self, judge: Judge, root: Path, limit: int, given: Collection[int] = ()) -> None:
+        self.judge, self._root, self._limit, self._given = judge, root, limit, set(given)
+        self.room = limit - size(phrases.OPENING + phrases.CLOSING)
+        # Each by its mark.
+        self._texts: dict[int, str] = {}
+        self._lines: dict[int, str] = {}
+        self._notes: dict[int, Indexed] = {}
+        self._notices = 0
+        self._points_to_more = False
+
+    def admits(self, note: Indexed) -> bool:
+        """Whether the note may be given. A conflict over a term is told instead, once."""
+        verdict = self.judge.verdict(note)
+        if verdict and verdict.cause == "conflict" and note.term and self._notices < _MOST_NOTICES:
+            names = sorted(map(self.judge.name, (note, *verdict.others)))
+            notice = phrases.conflict_notice(note.term, names)
+            self._notices += self._add(self._texts, notice, crc32(folded(note.term).encode()))
+        return verdict is None
+
+    def lacks(self, note: Indexed) -> bool:
+        return note.signature not in self._given
+
+    def full(self, note: Indexed) -> str | None:
+        """None for a skill, which the agent loads itself, and for a note that could never fit."""
+        can_fit = note.kind != "skill" and len(note.body) < self._limit
+        return phrases.in_full(self.judge.name(note), note) if can_fit else None
+
+    def line(self, note: Indexed) -> str:
+        return phrases.index_line(self.judge.name(note), note)
+
+    def add_full(self, note: Indexed, room: int) -> bool:
+        text = self.full(note)
+        if text is None or size(text) > room or not self._add(self._texts, text, note.signature):
+            return False
+        self._notes[note.signature] = note
+        return True
+
+    def add_part(self, found: Relevant, topic: Topic, room: int) -> bool:
+        """True also where that part was given before."""
+        note, name = found.note, self.judge.name(found.note)
+        room = min(room, self.room) - size(phrases.in_part(name, note, ""))
+        if room < _SMALLEST_PART:
+            return False
+        passage = phrases.harmless(note.body[found.start : found.stop])
+        part = phrases.excerpt(passage, room, topic.weights_in)
+        # Marked by its heaviest line, so that the same matter with other margins is not given again.
+        core = phrases.heaviest(part.splitlines() or [""], topic.weights_in)
+        mark = hash((note.signature, found.start, crc32(core.encode())))
+        if self._add(self._texts, phrases.in_part(name, note, part), mark):
+            self._notes[mark] = note
+        return mark in self._given
+
+    def add_skill(self, note: Indexed) -> None:
+        """Agents load a skill themselves, so naming it for a prompt is giving it."""
+        if self.add_line(note):
+            self._notes[~note.signature] = note
+
+    def add_line(self, note: Indexed) -> bool:
+        heading = 0 if self._lines else size(phrases.INDEX_HEADING)
+        return self._add(self._lines, self.line(note), ~note.signature, heading)
+
+    def keep_room_for_more(self, left_out: str = "") -> None:
+        """Call before a part or a line is added, so that the agent can be told how to read the rest."""
+        self.room -= size(phrases.way_to_more(self._root, left_out))
+        self._points_to_more = True
+
+    def drop(self, marks: Collection[int]) -> None:
+        for mark in marks:
+            for section in (self._texts, self._lines, self._notes):
+                section.pop(mark, None)
+            self._lines.pop(~mark, None)
+
+    def finished(self, refresh_due: bool, left_out: str = "") -> Context:
+        text = "".join(self._texts.values())
+        if self._lines:
+            text += phrases.INDEX_HEADING + "".join(self._lines.values())
+        if text and self._points_to_more:
+            text += phrases.way_to_more(self._root, left_out)
+        return Context(
+            text and f"{phrases.OPENING}{text}{phrases.CLOSING}",
+            list(self._notes.values()),
+            [*self._texts, *self._lines],
+            refresh_due or self.judge.met_change,
+        )
+
+    def _add(self, section: dict[int, str], text: str, mark: int, extra: int = 0) -> bool:
+        if mark in self._given or size(text) + extra > self.room:
+            return False
+        section[mark] = text
+        self.room -= size(text) + extra
+        self._given.add(mark)
+        return True

@@ -1,0 +1,150 @@
+"""Which notes a prompt is about, and whether it is about any.
+
+BM25 only proposes passages: its scores mean nothing by themselves, least of all among three notes. Each is then
+weighed by how much of the prompt it accounts for, and given only if that is more than chance would bring.
+The numbers were chosen with tests/benchmarks/recall.py.
+"""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from itertools import islice
+from math import log
+from typing import NamedTuple
+
+from kb.base.place import Place
+from kb.hook.recall.weak_words import EMPTY, is_vague
+from kb.index.database import PART_BITS, TOKENIZER
+from kb.index.index import Index, Indexed, Match
+from kb.text.words import searchable, words_of
+
+_PROMPT_EDGE = 1500
+"""Of a long prompt only this many characters at each end are read: the middle is usually pasted."""
+_MOST_TERMS, _MOST_POSTINGS, _MOST_PASSAGES = 96, 1000, 20
+
+# A word weighs 1 at most: when it is telling, few notes have it, and it stands in a heading or a keyword.
+_VAGUE = 0.25
+_COMMON_LOSS = 0.35
+_IN_SHORT_BODY, _IN_LONG_BODY, _PER_REPEAT = 0.75, 0.45, 0.15
+
+_BAR, _BAR_AMONG_FEW, _MANY_NOTES = 0.46, 0.36, 16
+_BAR_GROWTH = 0.45
+_SHARE_OF_BAR, _SHARE_OF_BEST = 0.6, 0.35
+"""Once one passage has passed its bar, what each further one must weigh."""
+
+Counts = dict[str, tuple[int, int]]
+"""For each word of the prompt that a passage has: how often in its heading, and how often in all."""
+
+
+class Relevant(NamedTuple):
+    note: Indexed
+    start: int
+    stop: int
+    """The part of its body that is most relevant."""
+
+
+class Topic:
+    """The words of a prompt that say what it is about, and their weights."""
+
+    def __init__(self, prompt: str) -> None:
+        if len(prompt) > 2 * _PROMPT_EDGE:
+            prompt = f"{prompt[:_PROMPT_EDGE]}\n{prompt[-_PROMPT_EDGE:]}"
+        said = [word for word in words_of(searchable(prompt)) if word not in EMPTY and len(word) < 60]
+        # A request stands at the start or the end of a prompt, so words are taken from both ends inwards.
+        inwards = dict.fromkeys(word for pair in zip(said, reversed(said), strict=True) for word in pair)
+        self._vague = set(filter(is_vague, inwards))
+        words = sorted(inwards, key=self._vague.__contains__)[:_MOST_TERMS]
+        self.weights = {word: _VAGUE if word in self._vague else 1.0 for word in words}
+
+    def weights_in(self, texts: Sequence[str]) -> list[float]:
+        found = _counts(list(self.weights), [("", searchable(text)) for text in texts])
+        return [self.weight_of(counts, 0) for counts in found]
+
+    def weight_of(self, counts: Counts, body_length: int) -> float:
+        in_body = max(_IN_SHORT_BODY - body_length / 4000, _IN_LONG_BODY)
+        return sum(
+            self.weights[word] * (1 if in_heading else min(in_body + _PER_REPEAT * (times - 1), 1))
+            for word, (in_heading, times) in counts.items()
+        )
+
+    def is_met_by(self, counts: Counts) -> bool:
+        """Vague words alone count only where they are most of the prompt, as in "start the app"."""
+        if counts.keys() - self._vague:
+            return True
+        return len(counts) > 1 and sum(map(self.weights.__getitem__, counts)) > 0.6 * sum(
+            self.weights.values()
+        )
+
+    def bar(self, body_length: int, notes: int) -> float:
+        """The weight that is more than chance. Chance grows with the prompt, the passage and the number of notes."""
+        base = _BAR_AMONG_FEW + (_BAR - _BAR_AMONG_FEW) * min(notes / _MANY_NOTES, 1)
+        # A one-line note could never account for much of a long prompt.
+        return float(base * min(sum(self.weights.values()), 8 + body_length / 40) ** _BAR_GROWTH)
+
+
+class _Passage(NamedTuple):
+    heading: str
+    body: str
+    start: int
+    stop: int
+    source: Index
+    note_id: int
+
+
+def relevant(indexes: Sequence[Index], place: Place, topic: Topic) -> Iterator[Relevant]:
+    """Best first. Words that many of the notes have lose weight in `topic`."""
+    words = list(topic.weights)
+    passages = [
+        _passage(index, match)
+        for index in indexes
+        for match in islice(index.matches(words, place, _MOST_POSTINGS), _MOST_PASSAGES)
+    ]
+    if not passages:
+        return
+    found = _counts(words, [(passage.heading, passage.body) for passage in passages])
+    for word, having in Counter(word for counts in found for word in counts).items():
+        topic.weights[word] *= 1 - _COMMON_LOSS * min(log(having, _MOST_PASSAGES), 1)
+    notes = sum(index.count(place, _MANY_NOTES) for index in indexes)
+    weighed = [
+        (topic.weight_of(counts, len(passage.body)), topic.bar(len(passage.body), notes), passage)
+        for counts, passage in zip(found, passages, strict=True)
+        if topic.is_met_by(counts)
+    ]
+    if best := max((weight for weight, bar, _ in weighed if weight >= bar), default=0):
+        for weight, bar, passage in sorted(weighed, key=lambda each: -each[0] / each[1]):
+            if weight >= max(bar * _SHARE_OF_BAR, best * _SHARE_OF_BEST):
+                yield Relevant(passage.source.by_id(passage.note_id), passage.start, passage.stop)
+
+
+def _passage(index: Index, match: Match) -> _Passage:
+    """Under the note's heading, which is stored with its first passage."""
+    heading, body, start, stop = index.db.execute(
+        """SELECT substr(first.title, 1, 600) || ' ' || substr(first.keywords, 1, 1000),
+               this.body, this.start, this.stop
+           FROM words AS first, words AS this WHERE first.rowid = ? AND this.rowid = ?""",
+        (match.note_id << PART_BITS, match.passage_id),
+    ).fetchone()
+    return _Passage(heading, body, start, stop, index, match.note_id)
+
+
+def _counts(words: list[str], passages: Sequence[tuple[str, str]]) -> list[Counts]:
+    """A table in memory finds the words, so that they are stemmed exactly as the index stems them."""
+    found: list[Counts] = [{} for _ in passages]
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.executescript(
+            f"""CREATE VIRTUAL TABLE texts USING fts5 (heading, body, content = '', tokenize = '{TOKENIZER}');
+                CREATE VIRTUAL TABLE tokens USING fts5vocab (texts, instance)"""
+        )
+        adding = "INSERT INTO texts (rowid, heading, body) VALUES (?, ?, ?)"
+        db.executemany(adding, [(number, word, "") for number, word in enumerate(words)])
+        stems = {stem: words[row] for stem, row in db.execute("SELECT term, min(doc) FROM tokens GROUP BY 1")}
+        first = len(words)
+        db.executemany(adding, [(number, *passage) for number, passage in enumerate(passages, first)])
+        counting = (
+            "SELECT doc, sum(col = 'heading'), count(*) FROM tokens WHERE term = ? AND doc >= ? GROUP BY 1"
+        )
+        for stem, word in stems.items():
+            for row, in_heading, times in db.execute(counting, (stem, first)):
+                found[row - first][word] = in_heading, times
+    return found

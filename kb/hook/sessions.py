@@ -1,0 +1,44 @@
+"""What each session has been given and told, so that nothing is said twice. It holds no text."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from kb.hook import small_files
+
+_FOLDER = "sessions"
+_KEPT_FOR = 30 * 24 * 3600
+
+
+class Session:
+    def __init__(self, state_dir: Path, client: str, id: str) -> None:
+        self._file = state_dir / _FOLDER / f"{client}-{small_files.name_for(id)}" if id else None
+        self._saved = small_files.load(self._file) if self._file else {}
+        self.is_new = not self._saved
+        self.given: set[int] = set(self._saved.get("given", ()))
+        """Recall's marks, which change when a note is edited."""
+        self.told: set[str] = set(self._saved.get("told", ()))
+        """The candidates that the person has heard of."""
+        self.opening_due: bool = self._saved.get("opening_due", False)
+        """What belongs to the start has yet to be given."""
+        self.log_read_to: int = self._saved.get("log_read_to", 0)
+
+    def save(self) -> None:
+        fields = {
+            "given": sorted(self.given),
+            "told": sorted(self.told),
+            "opening_due": self.opening_due,
+            "log_read_to": self.log_read_to,
+        }
+        if self._file and fields != self._saved:
+            # On a full disk, the agent still gets its notes.
+            with suppress(OSError):
+                small_files.store(self._file, fields)
+                self._saved = fields
+
+
+def prune(state_dir: Path) -> None:
+    for file in state_dir.glob(f"{_FOLDER}/*"):
+        with suppress(FileNotFoundError):
+            if file.stat().st_mtime < time.time() - _KEPT_FOR:
+                file.unlink()

@@ -1,0 +1,73 @@
+"""Reads a note's file into what the search index holds about it."""
+
+import json
+import os
+import time
+from hashlib import blake2b
+from pathlib import Path
+
+from kb.index.links import name_key
+from kb.index.passages import passages
+from kb.notes.files import load_note
+from kb.notes.folder_scopes import folder_key
+from kb.notes.note import Note
+from kb.text.words import composed, folded, searchable
+
+_CLOCK_TICK = 0.01
+Row = tuple[object, ...]
+Entry = tuple[Row, str, list[Row], list[Row]]
+"""A row of `notes`, the body, rows of `words` and rows of `links`, all without the note's id."""
+
+
+def read_entry(root: Path, path: str, signature: int) -> Entry:
+    modified = _settled(f"{root}/{path}")
+    note, problem = _readable(load_note(root, path))
+    about = (
+        composed(note.scope), note.scope_is_stated, note.kind, problem, False, modified, path, signature,
+        note.name, note.description, note.origin, note.term, note.expires,
+        json.dumps(note.depends_on) if note.depends_on else "", _digest(note), name_key(path),
+        folded(note.term) if note.kind == "semantic" else "", bool(note.supersedes),
+        "" if problem else folder_key(note),
+    )  # fmt: skip
+    links: list[Row] = [("link", written, name_key(written)) for written in note.links]
+    links += [("supersedes", written, name_key(written)) for written in note.supersedes]
+    return about, note.body, _passages_of(note), links
+
+
+def _settled(file: str) -> int:
+    """When the file was saved. Two saves in one tick have one signature, so it is read only after that tick."""
+    try:
+        found = os.lstat(file)
+    except OSError:
+        return 0
+    if abs(time.time() - found.st_ctime) < _CLOCK_TICK:
+        time.sleep(_CLOCK_TICK)
+    return found.st_mtime_ns // 1_000_000
+
+
+def _readable(note: Note) -> tuple[Note, str]:
+    """Of a file with an error only the error is kept, since it may hold a secret."""
+    if not note.problems or not note.errors:
+        return note, ""
+    error = note.errors[0]
+    problem = f"line {error.line}: {error.message}" if error.path == note.path else str(error)
+    return Note(note.path, note.kind, note.name), problem.encode(errors="replace").decode()
+
+
+def _passages_of(note: Note) -> list[Row]:
+    title, keywords = (
+        searchable(f"{note.term}\n{note.name}\n{note.description}"),
+        searchable(", ".join(note.keywords)),
+    )
+    rows: list[Row] = []
+    for start, stop in passages(note.body):
+        rows.append((title, keywords, searchable(note.body[start:stop]), start, stop))
+        title = keywords = ""
+    return rows
+
+
+def _digest(note: Note) -> int:
+    """Spacing does not count. Agents call a skill by its name, so one under another name is no copy."""
+    said = " ".join((note.body or note.description).split())
+    text = f"{note.path if note.kind == 'skill' else folded(note.term)}\0{composed(said)}"
+    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True)

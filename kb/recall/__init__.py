@@ -1,1 +1,0 @@
-"""Reads the index and builds context. Standard library only, because hooks load it."""

@@ -1,0 +1,101 @@
+"""Runs a review when a trigger fires and the cooldown allows, and remembers why it did or did not."""
+
+import math
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import NamedTuple
+
+from kb.base.clock import now
+from kb.base.display import counted
+from kb.candidates.queue import Queue
+from kb.review.automatic.auto_accept import accept_automatically
+from kb.review.automatic.status import LAST_CHECK, LAST_REVIEW, OFF
+from kb.review.automatic.triggers import Marks, Trigger, find_trigger, newest_seq
+from kb.review.result import ReviewResult
+from kb.review.review import BUILT_IN
+from kb.review.reviewers import reviewer_in, run_review
+from kb.store.lock import Busy, lock_at
+from kb.store.repository import Repository
+from kb.store.settings import Settings
+
+_MARKS, _STARTED = "automatic_marks", "automatic_review_started"
+
+
+class Outcome(NamedTuple):
+    result: ReviewResult
+    due_in: float | None = None
+    """Where a run that qualifies still waits, the seconds until it can be reviewed."""
+
+
+def review_if_due(repository: Repository, settings: Settings, open_queue: Callable[[], Queue]) -> Outcome:
+    if not settings.auto_review:
+        return _skipped(repository, OFF)
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(lock_at(repository.home.state_dir / "automatic.lock").held(wait=0))
+        except Busy:
+            return Outcome(ReviewResult("skipped", "Another automatic review is running."), due_in=30)
+        return _review_if_due(repository, settings, open_queue)
+
+
+def _review_if_due(repository: Repository, settings: Settings, open_queue: Callable[[], Queue]) -> Outcome:
+    state = repository.state
+    marks, newest = Marks(*state.get(_MARKS, ())), newest_seq(repository)
+    trigger = find_trigger(repository, settings, marks)
+    if not trigger.run_ids:
+        return _skipped(repository, trigger.reason)._replace(due_in=_wake(trigger, settings))
+    if wait := _cooldown_left(repository, settings):
+        left = counted(math.ceil(wait / 60), "minute") if wait > 90 else counted(math.ceil(wait), "second")
+        reason = f"A review is due, because {trigger.reason}. It waits {left} for the cooldown to end."
+        return _skipped(repository, reason)._replace(due_in=wait)
+
+    # Before the review, so that one that crashes is not started again at every turn.
+    state.put(_STARTED, time.time())
+    queue = open_queue()
+    result = run_review(queue, settings, trigger.run_ids, automatic=True)
+    # Turns for which a model's brief had no room go on counting towards the next review.
+    if result.status == "completed" and (reviewer_in(settings) == BUILT_IN or not result.remaining_runs):
+        marks = marks._replace(history=newest) if trigger.is_history else marks._replace(review=newest)
+        state.put(_MARKS, marks)
+    accepted = accept_automatically(queue, settings, result)
+    with state.transaction():
+        for key in (LAST_CHECK, LAST_REVIEW):
+            state.put(key, [now(), _account(trigger, result, len(accepted))])
+
+    moved_on = result.status == "completed" and (
+        result.candidates or result.remaining_runs < len(trigger.run_ids)
+    )
+    if not moved_on:
+        return Outcome(result)
+    following = find_trigger(repository, settings, marks)
+    return Outcome(
+        result, _cooldown_left(repository, settings) if following.run_ids else _wake(following, settings)
+    )
+
+
+def _wake(trigger: Trigger, settings: Settings) -> float | None:
+    """The built-in reviewer finds little in turns that did not qualify, so nothing stays awake for it."""
+    return None if reviewer_in(settings) == BUILT_IN else trigger.quiet_in
+
+
+def _cooldown_left(repository: Repository, settings: Settings) -> float:
+    if reviewer_in(settings) == BUILT_IN:
+        return 0
+    elapsed = time.time() - float(repository.state.get(_STARTED, 0))
+    # A start in the future means that the clock was put back.
+    return max(settings.cooldown - elapsed, 0) if elapsed >= 0 else 0
+
+
+def _skipped(repository: Repository, reason: str) -> Outcome:
+    repository.state.put(LAST_CHECK, [now(), reason])
+    return Outcome(ReviewResult("skipped", reason))
+
+
+def _account(trigger: Trigger, result: ReviewResult, accepted: int) -> str:
+    if result.status != "completed":
+        return f"A review was due, because {trigger.reason}, and ended as {result.status}. {result.message}"
+    found = counted(len(result.candidates), "candidate")
+    if accepted:
+        found += f", {accepted} accepted"
+    return f"Reviewed {counted(result.reviewed_runs, 'run')}, because {trigger.reason}: {found}."

@@ -1,0 +1,158 @@
+"""Which model may read which run."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+from kb.base.display import counted
+from kb.clients.reviewers.logins import client_route, project_gateway
+from kb.review.models.choice import CLIENTS, Choice, choose, present_route
+from kb.review.models.failure import Stopped, cited
+from kb.review.models.model import Model
+from kb.review.models.prices import price_of
+from kb.review.models.restraint import require_no_pause
+from kb.review.models.routes import environment_on
+from kb.review.models.selection import TURN_ON, Role, installed_clients, named_as, provider_of
+from kb.runs.run import Run
+from kb.store.chosen_model import NO_MODEL, OWN
+from kb.store.outbound import Ignored
+from kb.store.route import Route
+from kb.store.settings import Settings
+from kb.store.state import State
+
+
+class Unread(NamedTuple):
+    """No model may read the run."""
+
+    reason: str = ""
+    """Empty where the settings mean it so."""
+
+
+class Readers:
+    """It remembers its answers, so it serves one job. A setting that names no usable model raises Stopped."""
+
+    def __init__(self, state: State, settings: Settings, *, automatic: bool = False) -> None:
+        self._settings, self._automatic, self._ignored = settings, automatic, Ignored(state)
+        self._state = state
+        self._client = cache(self._usable_client)
+        self._own_clients = cache(self._find_own_clients)
+        self._model = cache(self._build)
+        self._project_gateway = cache(project_gateway)
+
+    def model_for(self, run: Run) -> Model | None:
+        """None where no model may read it."""
+        reader = self._reader("model", run)
+        return None if isinstance(reader, Unread) else reader
+
+    def why_unread(self, runs: Iterable[Run]) -> list[str]:
+        """A sentence for each reason that keeps runs of Claude Code or Codex from their own client."""
+        readers = (self._reader("model", run) for run in runs if run.agent in CLIENTS)
+        reasons = Counter(reader.reason for reader in readers if isinstance(reader, Unread) and reader.reason)
+        return [f"No model read {counted(count, 'run')}. {reason}" for reason, count in reasons.items()]
+
+    def for_typed(self, lesson: Run) -> Model | None:
+        return None if self._ignored.covers(lesson.project, lesson.folder) else self.for_notes()
+
+    def judge(self, run: Run) -> Model:
+        reader = self._reader("judge", run)
+        if isinstance(reader, Unread):
+            raise Stopped("skipped", "The judge may not read these runs.")
+        return reader
+
+    def for_notes(self) -> Model:
+        """For notes and typed lessons, which every connected agent is given anyway."""
+        named = named_as(self._settings, "model")
+        if named != OWN:
+            return self._model("model", named)
+        if clients := self._own_clients("model"):
+            return self._model("model", clients[0])
+        raise Stopped(
+            "not_configured", f"Found neither Claude Code nor Codex. Install one and run `{TURN_ON}`."
+        )
+
+    def _reader(self, role: Role, run: Run) -> Model | Unread:
+        named = named_as(self._settings, role)
+        if named in NO_MODEL or self._ignored.covers(run.project, run.folder):
+            return Unread()
+        if named != OWN:
+            return self._model(role, named)
+        if run.agent not in CLIENTS:
+            return Unread()
+        title = CLIENTS[run.agent].title
+        if run.agent not in self._own_clients(role):
+            return Unread(f"{title} was not usable when `{OWN}` was chosen. `{TURN_ON}` adds it.")
+        model = self._client(role, run.agent)
+        if isinstance(model, Unread):
+            return model
+        if origin := self._other_origin(run, model.choice.route):
+            return Unread(
+                f"They came {origin}. `kb review --model {run.agent} PATH` sends a log to {title} all the same."
+            )
+        return model
+
+    def _usable_client(self, role: Role, client: str) -> Model | Unread:
+        try:
+            model = self._model(role, client)
+            model.choice.environment()
+            if self._automatic:
+                require_no_pause(self._state, str(model))
+        except Stopped as stop:  # One client's trouble must not hold up the other's runs.
+            return Unread(str(stop))
+        return model
+
+    def _other_origin(self, run: Run, route: Route) -> str:
+        if not run.client_folder:
+            return f"from a log outside {route.folder}"
+        if run.client_folder != route.folder:
+            return f"from {cited(run.client_folder)}, not from {route.folder}"
+        if run.agent == "codex":
+            is_same = run.provider in ("", route.provider)
+            return "" if is_same else f"through the provider {cited(run.provider)}, not {route.provider}"
+        gateway = run.gateway
+        if gateway is None and run.folder:
+            gateway = self._project_gateway(run.folder)
+        if gateway not in (None, route.gateway):
+            return f"through {cited(gateway or 'Anthropic')}, not {route.gateway or 'Anthropic'}"
+        if run.provider == "gateway":
+            return "through a gateway, not from Anthropic" if gateway is None and not route.gateway else ""
+        # A log names only these two clouds, and a gateway may have any of them behind it.
+        expected = route.provider if route.provider in ("bedrock", "vertex") else ""
+        if not route.gateway and run.provider != expected:
+            return f"through {cited(run.provider or 'Anthropic')}, not {route.provider or 'Anthropic'}"
+        return ""
+
+    def _find_own_clients(self, role: Role) -> list[str]:
+        recorded = [client for client in CLIENTS if f"{role}:{client}" in self._settings.routes]
+        return recorded or installed_clients()
+
+    def _build(self, role: Role, named: str) -> Model:
+        settings, provider = self._settings, provider_of(named)
+        route = settings.routes.get(f"{role}:{provider}")
+        if route is None and self._automatic:
+            route = _own_address(provider)
+        choice = choose(named, route)
+        choice = replace(choice, chosen_by=f"kb config {role} {named_as(settings, role)}")
+        # The prices in the settings are the reviewer's.
+        stated = (settings.input_price, settings.output_price) if role == "model" else ()
+        return Model(choice, price_of(choice, *stated))
+
+
+def _own_address(provider: str) -> Route:
+    """For a model whose route is not recorded. A hook's environment may be a project's, so it steers nothing."""
+    present = Choice(provider, "", present_route(provider))
+    if provider in CLIENTS:
+        route = client_route(provider, environment_on(Route()))
+        here = present.route
+        is_own = (route.folder, route.gateway, route.provider) == (here.folder, here.gateway, here.provider)
+    else:
+        route, is_own = Route(keys=present.route.keys), present.at_own_address
+    if not is_own:
+        # The key beside another address is that address's, and the text may be meant only for it.
+        raise Stopped(
+            "skipped",
+            f"The environment points {provider} away from its usual address or folder, and none is recorded. "
+            "Run `kb review` once in your own shell, which records it.",
+        )
+    return route

@@ -1,0 +1,219 @@
+"""`kb learn`: a run of its own, the same checks, the same gate, one commit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from kb.base.clock import now
+from kb.base.dependency import Dependency
+from kb.base.errors import Conflict, Invalid, KbError
+from kb.base.layout import Kind
+from kb.base.place import Place
+from kb.base.secrets import find_secrets
+from kb.candidates.branch import Step
+from kb.candidates.decisions import change_of, made_in
+from kb.candidates.queue import Queue
+from kb.candidates.record import Candidate, new_id
+from kb.index.index import Index
+from kb.index.refresh import consult
+from kb.notes import gate
+from kb.notes.change import Approver
+from kb.notes.note import MAX_BYTES
+from kb.review import traces
+from kb.review.admission import Admission
+from kb.review.builtin.enrichment import enriched
+from kb.review.builtin.lessons import as_lesson
+from kb.review.known import Known
+from kb.review.log import Kept, LoggedReview
+from kb.review.proposal import Proposal
+from kb.review.result import Dropped
+from kb.review.review import BUILT_IN, Review
+from kb.review.reviewers import reviewer_in
+from kb.review.traces import Trace
+from kb.runs.run import Run
+from kb.store.settings_file import stored_settings
+from kb.text.comparison import says
+
+AGENT = "kb-learn"
+
+
+class AlreadyKnown(Invalid):
+    """A note says it already."""
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Checked and drafted, but not yet written anywhere."""
+
+    run: Run
+    candidate: Candidate
+    notice: str = ""
+    """What to tell the person before they decide: similar notes, or why the model did not shape it."""
+
+
+def prepare(
+    queue: Queue,
+    text: str,
+    place: Place,
+    *,
+    kind: Kind | None = None,
+    everywhere: bool | None = None,
+    sources: Sequence[str] = (),
+    agent: str | None = None,
+) -> Lesson:
+    """With `agent`, the text is that agent's and not the person's: it is labelled so, and no model sees it."""
+    _require_storable(text)
+    if unknown := [resource for resource in sources if resource not in (queue.catalog or {})]:
+        raise KbError(
+            f"The catalog has no resource {unknown[0]!r}, so its revision is unknown. Nothing was written. "
+            "Name a catalog that has it with `kb config catalog FILE`."
+        )
+    run = Run(
+        request=text.strip(),
+        id=f"learn-{new_id()}",
+        agent=agent or AGENT,
+        project=place.project,
+        finished_at=now(),
+        folder=str(place.checkout or ""),
+        sources=list(sources),
+        speaker="agent" if agent else "person",
+    )
+    plain = as_lesson(run.request, run)
+    shaped, notice = (None, "") if agent else _shaped_by_model(queue, run)
+
+    def drafted(proposal: Proposal, indexes: list[Index]) -> Candidate:
+        proposal = replace(
+            proposal, kind=kind or proposal.kind, everywhere=_reach(proposal, kind, everywhere)
+        )
+        if everywhere is False and proposal.kind == "profile":
+            proposal = replace(proposal, kind="memory")
+        proposal = enriched(proposal, run)
+        proposal = replace(
+            proposal, depends_on=(*proposal.depends_on, *(Dependency(resource=name) for name in sources))
+        )
+        if agent:
+            proposal = replace(
+                proposal, why=f"The agent {agent} wrote this; these are not your words.", score=0.5
+            )
+        admission = Admission(queue, indexes, {run.id: run}.get)
+        candidate = admission.admit(proposal, asked_for=not agent)
+        if candidate.similar and not agent:
+            _require_not_accepted(admission.known, proposal.text, place)
+        # Saying a waiting lesson outright decides it.
+        waiting = None if agent else admission.known.same_undecided(proposal.text, (), place)
+        if waiting and waiting.repository == candidate.repository:
+            evidence = (*candidate.evidence, *waiting.evidence)
+            path = waiting.path if _same_file(queue, waiting, candidate) else candidate.path
+            similar = tuple(other for other in candidate.similar if other != waiting.id)
+            return replace(candidate, id=waiting.id, path=path, evidence=evidence, similar=similar)
+        return candidate
+
+    def admitted(indexes: list[Index]) -> tuple[Candidate, str]:
+        cause = notice
+        if shaped:
+            try:
+                return drafted(shaped, indexes), ""
+            except Dropped as dropped:
+                cause = f"The model's wording was dropped: {dropped.detail}."
+        return drafted(plain, indexes), cause
+
+    try:
+        candidate, notice = consult(queue.repository.home, admitted)
+    except Dropped as dropped:
+        if dropped.reason in ("already_active", "already_pending"):
+            raise AlreadyKnown(f"Nothing was written, because {dropped.detail} already.") from None
+        raise Invalid(f"This cannot be learned: {dropped.detail}. Nothing was written. Reword it.") from None
+    remarks = (notice, *candidate.marks, *(f"It is similar to {other}." for other in candidate.similar))
+    return Lesson(run, replace(candidate, review=new_id()), "\n".join(filter(None, remarks)))
+
+
+def accept(queue: Queue, lesson: Lesson, approve: Approver | None, shell: str = "") -> Candidate:
+    """A lesson that is not approved leaves no trace, not even its run."""
+    repository = queue.branch_of(lesson.candidate).repository
+    change = made_in(change_of(repository, replace(lesson.candidate, team=queue.team_of(repository))), shell)
+    gate.require_approved(repository, change, approve)
+    with queue.repository.locked(), repository.locked():
+        _require_still_new(queue, lesson)
+        candidate = replace(lesson.candidate, decided=now())
+        return traces.accept(queue, candidate, _trace(lesson), lambda: gate.write(repository, change))
+
+
+def leave_for_review(queue: Queue, lesson: Lesson) -> Candidate:
+    candidate = lesson.candidate
+    with queue.repository.locked():
+        _require_still_new(queue, lesson)
+        for waiting in queue.branch_of(candidate).records("pending"):
+            if waiting.id != candidate.id and (waiting.path, waiting.statement) == (
+                candidate.path,
+                candidate.statement,
+            ):
+                raise AlreadyKnown(f"Nothing was written, because {waiting.id} proposes it already.")
+        traces.propose(queue, [Step("Propose", candidate, "pending")], _trace(lesson))
+    return candidate
+
+
+def _require_not_accepted(known: Known, text: str, place: Place) -> None:
+    """A reviewer may have reworded this very text. That counts while the note keeps the accepted words."""
+    accepted = known.same_accepted(text, (), place)
+    note = accepted and known.note_at(accepted.path, place)
+    if accepted and note and not accepted.edited and says(note.body, accepted.statement):
+        raise Dropped("already_active", f"{accepted.path} says it")
+
+
+def _require_still_new(queue: Queue, lesson: Lesson) -> None:
+    """A lesson may take over a waiting candidate, which someone else can decide while the person reads."""
+    traces.finish(queue)
+    branch, id = queue.branch_of(lesson.candidate), lesson.candidate.id
+    if len(lesson.candidate.evidence) > 1 and any(
+        each.id == id for each in branch.listing("accepted", "rejected")
+    ):
+        raise Conflict(
+            f"Candidate {id} said the same, and was decided meanwhile. Nothing was written. Try again."
+        )
+
+
+def _require_storable(text: str) -> None:
+    if not text.strip():
+        raise Invalid('There is nothing to learn in an empty text. Try `kb learn "We deploy on Tuesdays."`.')
+    if len(text) > MAX_BYTES:
+        raise Invalid("The text is over 1 MB, the limit for a note. Split it into smaller lessons.")
+    if found := find_secrets(text):
+        raise Invalid(
+            f"The text holds what looks like a secret ({found[0].kind}). Nothing was written. "
+            "Name an environment variable in its place."
+        )
+
+
+def _reach(proposal: Proposal, kind: Kind | None, everywhere: bool | None) -> bool:
+    if everywhere is not None:
+        return everywhere
+    return proposal.everywhere and not (proposal.kind == "profile" and kind not in (None, "profile"))
+
+
+def _same_file(queue: Queue, waiting: Candidate, candidate: Candidate) -> bool:
+    alike = (waiting.kind, waiting.note.scope) == (
+        candidate.kind,
+        candidate.note.scope,
+    ) and waiting.kind != "skill"
+    return (
+        alike
+        and waiting.action == candidate.action == "create"
+        and queue.judged(waiting).status != "obsolete"
+    )
+
+
+def _shaped_by_model(queue: Queue, run: Run) -> tuple[Proposal | None, str]:
+    if not stored_settings(queue.repository.home.state_dir).get("model"):
+        return None, ""
+    settings = queue.repository.settings
+    if reviewer_in(settings) == BUILT_IN:
+        return None, ""
+    from kb.review.models.note_choice import shape_lesson
+
+    review = Review(queue, reviewer_in(settings))
+    return shape_lesson(review, settings, run), review.result.message
+
+
+def _trace(lesson: Lesson) -> Trace:
+    candidate = lesson.candidate
+    kept = [Kept(candidate.id, candidate.title, candidate.why)]
+    return Trace([LoggedReview(candidate.review, "kb learn", runs=1, kept=kept)], own_run=lesson.run)

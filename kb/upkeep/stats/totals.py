@@ -1,0 +1,144 @@
+"""Puts the counts together."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from kb.base.place import Place
+from kb.candidates.evidence import Evidence
+from kb.candidates.queue import Queue
+from kb.candidates.record import Candidate
+from kb.candidates.settlement import with_lost_trailers
+from kb.index.index import Index, Indexed
+from kb.index.refresh import consult
+from kb.review.models import ledger
+from kb.review.typed_lessons import AGENT as KB_LEARN
+from kb.store import history, usage
+from kb.store.history import Commit
+from kb.upkeep.stats.recurrence import Recurrence, Seen
+from kb.upkeep.stats.report import Count, Decisions, NoteStats, Stats, trend
+from kb.upkeep.stats.series import series
+from kb.upkeep.stats.start_dates import Beginning, beginnings
+from kb.upkeep.stats.timeline import Reach, Timeline
+
+
+def stats(queue: Queue, place: Place | None) -> Stats:
+    """With `place`, the notes and runs are that project's. Decisions and spending are always the whole."""
+    repository = queue.repository
+    timeline = Timeline(repository, place.project if place and place.names else None)
+    counter = _NoteCounter(queue, timeline, place)
+    reaches = consult(repository.home, lambda indexes: dict(_with_reach(indexes, place, timeline)))
+    logs: dict[Path, list[Commit]] = {}
+    notes: list[NoteStats] = []
+    for keeper in (branch.repository for branch in queue.branches):
+        commits = history.commits(keeper.root, "--no-merges", keeper.main_tip(), "--", files=False)
+        log = logs[keeper.root] = list(with_lost_trailers(keeper, commits))
+        kept = [note for note in reaches if note.root == keeper.root]
+        for note, beginning in zip(kept, beginnings(keeper, kept, log), strict=True):
+            notes.append(counter.count(note, reaches[note], beginning))
+    notes.sort(
+        key=lambda n: (-n.repeated_when_given, -n.before.occurred - n.after.occurred, -n.given, n.path)
+    )
+
+    decisions, accepted_at, rejected_at = _decisions(queue, logs)
+    spending = ledger.spending(repository.state, ledger.KEPT_DAYS)
+    turns = timeline.turns
+    moments: dict[str, Iterable[str]] = {
+        "runs": (turn.finished_at for turn in turns.values()),
+        "given": (each.at for rows in counter.given.values() for each in rows),
+        "corrections": (turns[run].finished_at for run in counter.corrected),
+        "repeated": (turns[run].finished_at for run in counter.repeated),
+        "accepted": accepted_at,
+        "rejected": rejected_at,
+    }
+    step, periods = series(
+        {name: [(moment, 1) for moment in each] for name, each in moments.items()}
+        | {"cost_usd": [(row.day, row.cost_usd) for row in spending]}
+    )
+    return Stats(len(turns), notes, decisions, spending, step, periods)
+
+
+class _NoteCounter:
+    def __init__(self, queue: Queue, timeline: Timeline, place: Place | None) -> None:
+        repository = queue.repository
+        self._quotes: dict[str, list[Evidence]] = defaultdict(list)
+        for accepted in (each for branch in queue.branches for each in branch.records("accepted")):
+            self._quotes[accepted.path] += accepted.evidence
+        self._timeline, self._recurrence = timeline, Recurrence(repository.state, timeline)
+        self.given: dict[str, list[usage.Given]] = defaultdict(list)
+        for each in usage.given(repository.state):
+            if not (place and place.names) or each.project in place.names:
+                self.given[each.path].append(each)
+        self.corrected: set[str] = set()
+        self.repeated: set[str] = set()
+
+    def count(self, note: Indexed, reach: Reach, beginning: Beginning) -> NoteStats:
+        turns, since = self._timeline.turns, beginning.at
+        # A skill's runs did its task. They are no corrections, and they are meant to go on.
+        cited = set(beginning.runs if note.kind != "skill" else ())
+        quotes = (each for path in beginning.paths for each in self._quotes.get(path, ()))
+        seen = self._recurrence.of(note, beginning.paths, reach, cited, quotes)
+        occurred = seen.said | seen.failed
+        late = {run for run in occurred if turns[run].finished_at >= since}
+        # A run that it was learned from came before it, whatever the clocks say.
+        repeated, misplaced = late - cited, len(late & cited)
+        runs_before, runs_after = self._timeline.split(reach, since)
+        before = Count(len(occurred - repeated), runs_before + misplaced)
+        after = Count(len(repeated), runs_after - misplaced)
+        self.corrected |= occurred
+        self.repeated |= repeated
+
+        rows = [each for path in beginning.paths for each in self.given.get(path, ())]
+        given_at = {each.session: each.at for each in sorted(rows, key=lambda each: each.at, reverse=True)}
+        return NoteStats(
+            path=note.path,
+            repository=note.root,
+            kind=note.kind,
+            scope=note.scope,
+            description=note.description,
+            since=since,
+            given=len(given_at),
+            last_given=max(given_at.values(), default=""),
+            before=before,
+            after=after,
+            repeated_when_given=sum(self._had_been_given(run, seen, given_at, since) for run in repeated),
+            trend=trend(before, after),
+        )
+
+    def _had_been_given(self, run: str, seen: Seen, given_at: dict[str, str], since: str) -> bool:
+        turn = self._timeline.turns[run]
+        # The prompt that repeats a note also recalls it, too late for the turn that the person is correcting.
+        in_time = turn.finished_at if run in seen.failed else self._timeline.previous_end.get(run)
+        return bool(turn.session) and since <= given_at.get(turn.session, "") <= (in_time or turn.finished_at)
+
+
+def _with_reach(
+    indexes: list[Index], place: Place | None, timeline: Timeline
+) -> Iterator[tuple[Indexed, Reach]]:
+    for index in indexes:
+        stated = {note_id for (note_id,) in index.db.execute("SELECT id FROM notes WHERE scope_is_stated")}
+        for note in index.select(place):
+            yield note, timeline.reach_of(note, index, note.id in stated)
+
+
+def _decisions(queue: Queue, logs: dict[Path, list[Commit]]) -> tuple[Decisions, list[str], list[str]]:
+    """Those made on this machine, and the moments of the acceptances and of the rejections."""
+    acceptances: list[Commit] = []
+    rejections: list[Candidate] = []
+    undecided = 0
+    for branch in queue.branches:
+        commits = {name: each for each in logs[branch.repository.root] for name in each.trailers("Candidate")}
+        acceptances += [commits[stored.id] for stored in branch.listing("accepted") if stored.id in commits]
+        rejections += branch.records("rejected")
+        undecided += len(branch.listing("pending"))
+    asked = [commit for commit in acceptances if commit.trailer("Accepted") != "automatically"]
+    decided = [commit for commit in asked if not commit.author.startswith(f"{KB_LEARN} ")]
+    decisions = Decisions(
+        accepted=len(decided),
+        rejected=len(rejections),
+        undecided=undecided,
+        accepted_automatically=len(acceptances) - len(asked),
+        taught=len(asked) - len(decided),
+        reasons=dict(Counter(each.reason or "user_declined" for each in rejections).most_common()),
+    )
+    return decisions, [commit.at for commit in decided], [each.decided for each in rejections]

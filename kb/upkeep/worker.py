@@ -1,0 +1,124 @@
+"""The one background process: reads what is new in the logs, reviews it, and keeps the index and links fresh."""
+
+from __future__ import annotations
+
+import math
+import os
+import sys
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from kb.base.errors import KbError
+from kb.base.git import environment
+from kb.base.layout import Home, locate
+from kb.hook import jobs, sessions
+from kb.hook.jobs import NOTES, Job
+from kb.hook.skills import refresh_and_relink
+from kb.hook.waiting_candidates import pending_ids
+from kb.store import settings_file, usage
+from kb.store.hook_failures import record_failure, reported
+
+if TYPE_CHECKING:
+    from kb.api import KnowledgeBase
+
+# All in seconds. After a longer cooldown, it is the next hook that starts the review.
+LONGEST_SLEEP = 1800
+_POLL = 0.2
+_DAY = 24 * 3600
+# Git sets these for its hooks. Inherited, they would sign kb's commits as the project's.
+_COMMIT_VARIABLES = (
+    "GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE", "GIT_REFLOG_ACTION",
+)  # fmt: skip
+
+
+def main(root: str, descriptor: str) -> None:
+    lock: int | None = int(descriptor)
+    os.set_inheritable(int(descriptor), False)
+    for name in (os.environ.keys() - environment().keys()).union(_COMMIT_VARIABLES):
+        os.environ.pop(name, None)
+    with suppress(OSError):
+        os.nice(10)
+    home = locate(root)
+    while lock is not None:
+        work(home)
+        os.close(lock)
+        # A hook that came just now saw the lock held, and left its job to this process.
+        lock = jobs.take_lock(home.state_dir) if jobs.waiting(home.state_dir) else None
+
+
+def work(home: Home) -> None:
+    """Until no job is queued, and no run waits for the cooldown or for the end of its log."""
+    unfinished: list[Job] = []
+    wake_at, settings = math.inf, _settings_version(home)
+    while home.state_dir.exists():
+        taken = jobs.take_all(home.state_dir)
+        if taken:
+            with reported(home.state_dir, "background refresh"):
+                refresh_and_relink(home)
+        turns = [job for job in taken if job.source != NOTES]
+        if turns or time.time() >= wake_at or settings != _settings_version(home):
+            turns, unfinished = [*unfinished, *turns], []
+            wake_at, settings = math.inf, _settings_version(home)
+            with reported(home.state_dir, "background work"):
+                unfinished, wake_at = _learn(home, turns)
+        if not taken:
+            if wake_at == math.inf:
+                return
+            time.sleep(_POLL)
+
+
+def _learn(home: Home, turns: list[Job]) -> tuple[list[Job], float]:
+    """Returns the jobs to look at again, and when to wake."""
+    # Most prompts start the worker only for a refresh, which needs none of this.
+    from kb.api import KnowledgeBase
+    from kb.upkeep.log_sweep import SECOND_LOOK, gather
+
+    with KnowledgeBase(home.root) as knowledge:
+        unfinished = gather(knowledge, turns) if knowledge.settings.auto_review else []
+        times = [job.at + SECOND_LOOK for job in unfinished]
+        if (due_in := _review(knowledge)) is not None and due_in <= LONGEST_SLEEP:
+            times.append(time.time() + due_in)
+        with reported(home.state_dir, "upkeep"):
+            _maintain(knowledge)
+    return unfinished, min(times, default=math.inf)
+
+
+def _review(knowledge: KnowledgeBase) -> float | None:
+    """The seconds until a run that still waits can be reviewed."""
+    from kb.review import suggestions
+    from kb.review.automatic.schedule import review_if_due
+
+    home, state = knowledge.repository.home, knowledge.repository.state
+    outcome = review_if_due(knowledge.repository, knowledge.settings, knowledge.queue)
+    if outcome.result.failed:
+        record_failure(home.state_dir, "automatic review", KbError(outcome.result.message))
+    suggested = suggestions.settle(knowledge.queue()).candidates if suggestions.any_held(state) else []
+    if outcome.result.candidates or suggested:
+        pending_ids(home)  # Counted now, so that the next prompt need not.
+        if knowledge.settings.auto_accept:
+            refresh_and_relink(home)
+    return outcome.due_in
+
+
+def _maintain(knowledge: KnowledgeBase) -> None:
+    from kb.upkeep.maintenance import maintain
+
+    maintain(knowledge.repository)
+    state = knowledge.repository.state
+    usage.fold(state)
+    if not 0 <= time.time() - state.get("worker_pruned", 0) < _DAY:
+        state.put("worker_pruned", time.time())
+        usage.prune(state)
+        sessions.prune(knowledge.repository.home.state_dir)
+
+
+def _settings_version(home: Home) -> int:
+    try:
+        return os.stat(home.state_dir / settings_file.FILE).st_mtime_ns
+    except FileNotFoundError:
+        return 0
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

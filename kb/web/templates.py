@@ -1,0 +1,60 @@
+"""The templates. Every value that they print is escaped, and its hidden characters are spelled out."""
+
+import shlex
+from collections.abc import Callable
+from datetime import datetime
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from kb.base.display import counted, one_line, printable
+from kb.base.layout import shipped
+from kb.candidates import labels
+from kb.review.models.prices import dollars
+
+
+def templates(address: Callable[..., str]) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(shipped("templates/pages")),
+        autoescape=True,
+        finalize=_visible,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals.update(address=address, presenting=labels)
+    environment.filters.update(
+        counted=counted,
+        one_line=one_line,
+        number="{:,}".format,
+        dollars=dollars,
+        moment=_moment,
+        for_shell=shlex.quote,
+        with_code=_with_code,
+        # Only for a text box, whose text must come back as it was.
+        verbatim=escape,
+    )
+    return environment
+
+
+def _visible(value: object) -> object:
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _moment(timestamp: str, form: str = "%-d %b %Y, %H:%M") -> str:
+    """In this machine's time zone."""
+    try:
+        return datetime.fromisoformat(timestamp).astimezone().strftime(form)
+    except (ValueError, OverflowError):
+        return timestamp
+
+
+def _with_code(text: str) -> Markup:
+    """One line in which `backticks` mark code."""
+    parts = printable(text).split("`")
+    if len(parts) % 2 == 0:
+        parts[-2:] = ["`".join(parts[-2:])]
+    return Markup().join(
+        Markup("<code>%s</code>") % part if at % 2 else part for at, part in enumerate(parts)
+    )
