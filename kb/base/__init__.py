@@ -1,1 +1,5 @@
 """What every layer shares. Standard library only, because hooks load it."""
+
+from kb.base.lazy_modules import load_modules_on_use
+
+load_modules_on_use(__name__)

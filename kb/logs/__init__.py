@@ -1,1 +1,5 @@
 """Finds logs and reads them into runs, each from where it was last read."""
+
+from kb.base.lazy_modules import load_modules_on_use
+
+load_modules_on_use(__name__)

@@ -1,1 +1,5 @@
 """The note format, and the gate through which every change to a note goes."""
+
+from kb.base.lazy_modules import load_modules_on_use
+
+load_modules_on_use(__name__)

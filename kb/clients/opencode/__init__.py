@@ -1,1 +1,5 @@
 """OpenCode."""
+
+from kb.base.lazy_modules import load_modules_on_use
+
+load_modules_on_use(__name__)

@@ -1,1 +1,5 @@
 """The built-in reviewer: rules only, with no model and no network."""
+
+from kb.base.lazy_modules import load_modules_on_use
+
+load_modules_on_use(__name__)
