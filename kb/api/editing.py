@@ -38,7 +38,7 @@ class Editing(Opened):
 
     def save_note(self, note: OpenNote | str, content: str | bytes) -> str | None:
         """Validate and commit a note's whole file. Returns the commit, or None where nothing changed."""
-        from kb.notes import gate
+        from kb import gate
 
         opened = self.open_note(note) if isinstance(note, str) else note
         change = opened.saved_as(content.encode() if isinstance(content, str) else content)
@@ -46,8 +46,8 @@ class Editing(Opened):
 
     def commit(self, message: str | None = None) -> list[str]:
         """Validate and commit the edits made to notes by hand. Returns a commit for each repository with any."""
+        from kb import gate
         from kb.base.secrets import find_secrets
-        from kb.notes import gate
         from kb.notes.note_changes import hand_edits
 
         if found := find_secrets(message or ""):
@@ -61,7 +61,7 @@ class Editing(Opened):
 
     def remove(self, name: str, *, sensitive: bool = False) -> Purge | None:
         """Delete a note. `sensitive` also purges the local copies; main's history is the person's to rewrite."""
-        from kb.notes import gate
+        from kb import gate
         from kb.notes.change import Change
         from kb.notes.note_changes import find_note, removals
 

@@ -21,7 +21,7 @@ class Exchanging(Opened):
 
         A file that cannot be imported is in `problems`, and the others are still imported.
         """
-        from kb.notes import gate
+        from kb import gate
         from kb.sharing.imports import Import
 
         importing = Import(self.repository, self.place, self.place if self._project else None)

@@ -90,7 +90,7 @@ class Using(Opened):
 
     def check(self) -> list[Problem]:
         """Every problem of the notes, and every note that is withheld, with its file and line."""
-        from kb.notes.problems import check_repository
+        from kb.upkeep.check import check_repository
 
         return check_repository(self.repository, self.place, self.catalog)
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from kb import gate
 from kb.base.clock import now
 from kb.base.errors import Conflict, Invalid, KbError
 from kb.candidates.branch import Step
@@ -10,7 +11,6 @@ from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate
 from kb.candidates.settlement import settle
 from kb.candidates.statuses import AGENT_SHELL, REASONS
-from kb.notes import gate
 from kb.notes.change import Approver, Change, Edit
 from kb.store.commits import identity
 from kb.store.repository import Repository

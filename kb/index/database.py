@@ -26,7 +26,7 @@ CREATE TABLE notes (
     origin TEXT, term TEXT, expires TEXT, depends_on TEXT,
     digest INTEGER,  -- the same for exact duplicates
     name_key TEXT, term_key TEXT, supersedes INTEGER,
-    folder TEXT  -- set where the folder may be a project's: see kb.notes.folder_scopes
+    folder TEXT  -- set where the folder may be a project's: see kb.index.folder_scopes
 );
 CREATE UNIQUE INDEX notes_by_path ON notes (path);
 CREATE INDEX notes_by_precedence ON notes ({PRECEDENCE});

@@ -6,10 +6,10 @@ import time
 from hashlib import blake2b
 from pathlib import Path
 
+from kb.index.folder_scopes import folder_key
 from kb.index.links import name_key
 from kb.index.passages import passages
 from kb.notes.files import load_note
-from kb.notes.folder_scopes import folder_key
 from kb.notes.note import Note
 from kb.text.words import composed, folded, searchable
 

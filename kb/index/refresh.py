@@ -14,7 +14,7 @@ from kb.base.layout import Home, checkout_at
 from kb.index.database import copy_in_memory, discard_index, empty_database, index_file, open_database
 from kb.index.freshness import MAIN, head_of, mark_refreshed
 from kb.index.index import Index
-from kb.index.scan import scan, signature
+from kb.notes.scan import scan, signature
 from kb.store.format import require_known_format_at
 from kb.store.settings_file import attached_teams
 
@@ -115,7 +115,7 @@ def index_written(home: Home, paths: Collection[str]) -> None:
     """
     if not index_file(home).exists() or head_of(home) != MAIN:
         return
-    from kb.index.rows import rewrite
+    from kb.index.writer import rewrite
     from kb.notes.paths import kind_of
 
     signatures = {
@@ -144,7 +144,7 @@ def _catch_up(index: Index, on_disk: dict[str, int], deadline: float | None) -> 
     changed.update((path, signed) for path, signed in on_disk.items() if indexed.get(path) != signed)
     if not changed:
         return True
-    from kb.index.rows import rewrite
+    from kb.index.writer import rewrite
 
     return rewrite(index.db, index.home.root, changed, deadline)
 

@@ -10,7 +10,7 @@ from kb.index.database import FIRST_COPY
 from kb.index.freshness import is_on_indexed_branch
 from kb.index.index import Index, Indexed
 from kb.index.links import Graph
-from kb.index.scan import signature
+from kb.notes.scan import signature
 from kb.notes.staleness import Catalog, why_stale
 from kb.text.words import folded
 

@@ -15,9 +15,9 @@ from kb.hook.recall import phrases
 from kb.index.index import Index, Indexed
 from kb.index.links import name_key
 from kb.index.refresh import consult
-from kb.index.scan import files_below
 from kb.index.verdicts import Judge
 from kb.notes.note import MAX_BYTES
+from kb.notes.scan import files_below
 from kb.store.usage import record_given
 
 T = TypeVar("T")

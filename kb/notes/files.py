@@ -4,9 +4,9 @@ import os
 import stat
 from pathlib import Path
 
-from kb.index.scan import files_below
 from kb.notes import paths
 from kb.notes.note import MAX_BYTES, Note, Problem, read_note, secrets_in
+from kb.notes.scan import files_below
 
 _NOT_PLAIN = "it is not a plain file with a UTF-8 name. Rename or remove it"
 

@@ -8,12 +8,12 @@ from kb.base.display import counted
 from kb.base.errors import Invalid, KbError, NotFound
 from kb.base.git import git_bytes, git_list
 from kb.base.layout import KINDS, shipped
-from kb.index.scan import scan
 from kb.notes import paths
 from kb.notes.change import Change, Edit
 from kb.notes.edit_merges import Overtaken, merged
 from kb.notes.note import MAX_BYTES
 from kb.notes.note_text import with_keys
+from kb.notes.scan import scan
 from kb.store.repository import Repository
 
 

@@ -7,8 +7,8 @@ import sys
 from collections.abc import Iterator
 
 from kb.base.display import printable
+from kb.gate import errors_in
 from kb.notes import paths
-from kb.notes.gate import errors_in
 from kb.notes.note import MAX_BYTES, Problem
 
 REFUSED = 3

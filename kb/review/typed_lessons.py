@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from kb import gate
 from kb.base.clock import now
 from kb.base.dependency import Dependency
 from kb.base.errors import Conflict, Invalid, KbError
@@ -15,7 +16,6 @@ from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate, new_id
 from kb.index.index import Index
 from kb.index.refresh import consult
-from kb.notes import gate
 from kb.notes.change import Approver
 from kb.notes.note import MAX_BYTES
 from kb.review import traces

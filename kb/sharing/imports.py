@@ -10,16 +10,17 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from kb import gate
 from kb.base.display import counted
 from kb.base.errors import Invalid
 from kb.base.layout import GLOBAL, checkout_at
 from kb.base.place import Place
-from kb.index.scan import scan
-from kb.notes import gate, paths
+from kb.notes import paths
 from kb.notes.change import Change, Edit
 from kb.notes.files import load_note
 from kb.notes.note import MAX_BYTES, Note, read_note
 from kb.notes.note_text import KeyValue, with_keys
+from kb.notes.scan import scan
 from kb.sharing.sources import Piece, files_in, included_by, pieces_of
 from kb.store import outbound
 from kb.store.repository import Repository

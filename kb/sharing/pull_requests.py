@@ -6,6 +6,7 @@ import subprocess
 from dataclasses import dataclass, replace
 from urllib.parse import quote, urlsplit
 
+from kb import gate
 from kb.base import project_names
 from kb.base.errors import Conflict, KbError
 from kb.base.git import environment, git, try_git
@@ -14,7 +15,6 @@ from kb.candidates.branch import Step
 from kb.candidates.decisions import acceptable, change_of
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate, Folder
-from kb.notes import gate
 from kb.notes.change import Approver, Change
 from kb.sharing.remote import Behind, Remote, words_of
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from kb.base.display import one_line, with_line_feeds
 from kb.base.errors import Invalid
 from kb.base.layout import Kind
-from kb.index.scan import files_below
 from kb.notes import front_matter, paths
 from kb.notes.note import DESCRIPTION_LENGTH, MAX_BYTES, decoded
+from kb.notes.scan import files_below
 from kb.sharing.exports import without_block
 from kb.sharing.sections import sections_of
 from kb.store.commits import File

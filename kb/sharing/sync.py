@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from kb import gate
 from kb.base.errors import Conflict, KbError
 from kb.base.git import git, try_git
 from kb.candidates.branch import CandidatesBranch
 from kb.candidates.settlement import merged_as, remember_squash, settle
 from kb.index.refresh import consult
-from kb.notes import gate
 from kb.notes.note_changes import edited_by_hand
 from kb.sharing.names_file import record_names
 from kb.sharing.remote import Behind, Refused, Remote

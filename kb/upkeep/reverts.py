@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from kb import gate
 from kb.base.display import counted
 from kb.base.errors import Conflict, KbError, NotFound
 from kb.base.git import git_bytes
 from kb.candidates.queue import Queue
 from kb.candidates.settlement import settle, undone_by
 from kb.candidates.squashes import with_lost_trailers
-from kb.notes import gate
 from kb.notes.change import Approver, Change, Edit
 from kb.notes.note_changes import find_note
 from kb.store import history

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from kb.hook.recall.context import active_skills, at_start, for_prompt
-from kb.index import entries, readers, refresh, rows
+from kb.index import entries, readers, refresh, writer
 from kb.index.refresh import consult, index_written
 from tests.helpers import HARBOR, commit_note, write
 
@@ -90,7 +90,7 @@ def test_neither_hook_waits_for_another_refresh(opened, repo, note, prompt, star
 
 def test_a_long_first_index_is_left_unfinished_at_the_start(opened, note, start, monkeypatch):
     monkeypatch.setattr(refresh, "_HURRIED_READING", 0)
-    monkeypatch.setattr(rows, "_BATCH", 1)
+    monkeypatch.setattr(writer, "_BATCH", 1)
     note("tides", TIDES)
     note("profile/short", "Answer briefly.")
     context = start()
@@ -106,7 +106,7 @@ def test_many_notes_are_read_by_other_processes_or_else_here(
     read_entry = entries.read_entry
     monkeypatch.setattr(entries, "read_entry", lambda *file: read_here.append(file) or read_entry(*file))
     monkeypatch.setattr(readers, "_NOTES_PER_READER", 2)
-    monkeypatch.setattr(rows, "_BATCH", 2)
+    monkeypatch.setattr(writer, "_BATCH", 2)
     monkeypatch.setattr("os.cpu_count", lambda: 2)
     if not readers_work:
         monkeypatch.setattr(readers, "_READER", "raise SystemExit(1)")

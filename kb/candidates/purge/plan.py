@@ -11,9 +11,9 @@ from kb.candidates.branch import CandidatesBranch, Stored
 from kb.candidates.evidence import Evidence
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate
-from kb.index.scan import scan
 from kb.notes.files import load_note
 from kb.notes.note import Note, read_note
+from kb.notes.scan import scan
 from kb.runs.scrubber import REMOVED
 from kb.store.repository import Repository
 from kb.text.comparison import are_similar, content_words, says

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from kb import gate
 from kb.base.clock import now
 from kb.base.errors import Conflict
 from kb.candidates.branch import CandidatesBranch
@@ -14,7 +15,6 @@ from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate
 from kb.candidates.settlement import settle
 from kb.index.index import discard_index
-from kb.notes import gate
 from kb.notes.change import Approver, Change
 from kb.review import suggestions, traces
 from kb.review.log import ReviewLog

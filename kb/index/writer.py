@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kb.index.database import PART_BITS
+from kb.index.folder_scopes import settle_scopes
 from kb.index.readers import read_batches
-from kb.notes.folder_scopes import settle_scopes
 
 if TYPE_CHECKING:
     from kb.index.entries import Entry, Row

@@ -9,12 +9,12 @@ from kb.base.place import Place
 from kb.index.index import Index
 from kb.index.links import Graph, Relation
 from kb.index.refresh import consult
-from kb.index.scan import scan
 from kb.index.withheld import Withheld, withheld_in
 from kb.notes import paths
 from kb.notes.files import load_note
 from kb.notes.front_matter import line_at
 from kb.notes.note import Note, Problem
+from kb.notes.scan import scan
 from kb.notes.slips import slips_in, unmatched_scopes, unread_files
 from kb.notes.staleness import Catalog
 from kb.store.repository import Repository
