@@ -10,7 +10,7 @@ from hypothesis import settings
 
 from kb import KnowledgeBase
 from kb.cli.main import cli
-from kb.store.state import State
+from kb.store.local.state import State
 from tests.helpers import HARBOR, proposed, run_git
 from tests.reliability.form import scaled
 

@@ -9,7 +9,7 @@ import pytest
 
 from kb import KnowledgeBase
 from kb.cli.main import COMMANDS
-from kb.store.settings import DESCRIPTIONS
+from kb.store.local.settings import DESCRIPTIONS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from kb.base.errors import Invalid
 from kb.base.git import git
 from kb.candidates.record import STATUS_IN, Candidate, Folder, read_record, write_record
-from kb.store import shredder
-from kb.store.objects import REGULAR, Entry
+from kb.store.git import shredder
+from kb.store.git.objects import REGULAR, Entry
 from kb.store.repository import CANDIDATES, Repository
 
 

@@ -12,8 +12,8 @@ from kb.candidates.record import STATUS_IN, Candidate
 from kb.candidates.settlement import settle
 from kb.candidates.statuses import Status
 from kb.notes.staleness import Catalog, why_stale
+from kb.store.git.worktree import blob_id
 from kb.store.repository import Repository
-from kb.store.worktree import blob_id
 
 
 class Queue:

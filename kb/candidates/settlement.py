@@ -12,9 +12,9 @@ from kb.candidates.squashes import remember_squash, with_lost_trailers
 from kb.candidates.statuses import REASONS, Action
 from kb.notes import paths
 from kb.notes.note import read_note
-from kb.store import history, shredder
-from kb.store.history import Commit, FileChange
-from kb.store.racing_commits import restore_undone
+from kb.store.git import history, shredder
+from kb.store.git.history import Commit, FileChange
+from kb.store.git.racing_commits import restore_undone
 from kb.store.repository import CANDIDATES, Repository
 
 __all__ = ["merged_as", "remember_squash", "settle", "undone_by", "with_lost_trailers"]

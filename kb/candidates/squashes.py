@@ -10,7 +10,7 @@ from kb.candidates.branch import CandidatesBranch
 from kb.candidates.record import Candidate
 from kb.notes import paths
 from kb.notes.note import read_note
-from kb.store.history import Commit, FileChange
+from kb.store.git.history import Commit, FileChange
 from kb.store.repository import Repository
 
 _SQUASHED = "squashed_acceptances"

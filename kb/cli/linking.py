@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from kb.api import KnowledgeBase
-from kb.store import connections
+from kb.store.local import connections
 
 
 class LinkingKnowledgeBase(KnowledgeBase):

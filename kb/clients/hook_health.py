@@ -12,7 +12,7 @@ from kb.base.errors import KbError
 from kb.base.files import read_whole
 from kb.clients.hook_events import EVENTS
 from kb.clients.installers.json_text import JsonText
-from kb.store.connections import Connection
+from kb.store.local.connections import Connection
 
 _PROJECT_SETTINGS = {
     "claude": (".claude/settings.json", ".claude/settings.local.json"),

@@ -135,6 +135,6 @@ def _report(home: Home, hook: str, error: BaseException) -> None:
         with suppress(Exception):
             jobs.submit(home, jobs.Job(NOTES))
     with suppress(Exception):
-        from kb.store.hook_failures import record_failure
+        from kb.store.local.hook_failures import record_failure
 
         record_failure(home.state_dir, hook, error)

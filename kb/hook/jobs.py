@@ -6,9 +6,9 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from kb.base.launcher import python_command
 from kb.base.layout import Home
 from kb.hook import small_files
-from kb.store.launcher import python_command
 
 NOTES = "notes"
 _QUEUE, _LOCK = "queue", "worker.lock"

@@ -15,11 +15,11 @@ from kb.index.database import index_file
 from kb.index.index import Index
 from kb.index.refresh import consult
 from kb.notes.catalog import load_catalog
-from kb.store.chosen_model import model_reviews
+from kb.store.local.chosen_model import model_reviews
+from kb.store.local.settings_file import stored_settings
+from kb.store.local.state import state_for_naming
+from kb.store.local.usage import record_given
 from kb.store.projects import Projects
-from kb.store.settings_file import stored_settings
-from kb.store.state import state_for_naming
-from kb.store.usage import record_given
 
 # Seconds. Enough to sit out another process's closing of a database, and too short to notice.
 BRIEFLY = 0.05
@@ -94,7 +94,7 @@ def _wants_suggestions(home: Home, event: Event, place: Place) -> bool:
     if settings.get("auto_review") is False or model_reviews(home.state_dir, event.client):
         return False
     if settings.get("ignore_projects"):
-        from kb.store.ignored import Ignored
+        from kb.store.outbound.ignored import Ignored
 
         with closing(state_for_naming(home.state_dir, BRIEFLY)) as state:
             if Ignored(state).covers(place.project, event.folder):
@@ -104,7 +104,7 @@ def _wants_suggestions(home: Home, event: Event, place: Place) -> bool:
 
 def _link_skills(indexes: list[Index], place: Place) -> bool:
     from kb.hook.skills import link_at
-    from kb.store.hook_failures import reported
+    from kb.store.local.hook_failures import reported
 
     with reported(indexes[0].home.state_dir, "linking of skills"):
         return link_at(indexes, place)

@@ -14,10 +14,10 @@ from kb.hook import small_files
 from kb.hook.skill_links import Linker
 from kb.index.index import Index
 from kb.index.refresh import consult
-from kb.store.connections import GIT, connections
+from kb.store.local.connections import GIT, connections
+from kb.store.local.state import State
 from kb.store.lock import Busy, lock_at
 from kb.store.projects import Projects
-from kb.store.state import State
 
 if TYPE_CHECKING:
     from kb.api.opened import Opened

@@ -7,7 +7,7 @@ from zlib import crc32
 
 from kb.clients.readers.reader import Found, Resume
 from kb.runs.ids import key_of, run_id
-from kb.store.state import State
+from kb.store.local.state import State
 
 _CHECKED = 4096
 # Raise this when the readers learn something that stored runs lack. Each log is then read once more.

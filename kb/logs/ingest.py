@@ -23,7 +23,7 @@ from kb.logs.report import IngestReport
 from kb.logs.unreadable import note_unread
 from kb.runs.ids import key_of
 from kb.runs.places import Placer
-from kb.store.state import State
+from kb.store.local.state import State
 
 __all__ = ["IngestReport", "ingest"]
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 
 from kb.base.display import counted, printable
-from kb.store.state import State
+from kb.store.local.state import State
 
 _KEY = "unread_logs"
 _NAMED = 3

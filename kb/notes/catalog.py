@@ -5,7 +5,7 @@ from pathlib import Path
 
 from kb.base.errors import KbError
 from kb.base.files import read_whole
-from kb.store.settings_file import stored_settings
+from kb.store.local.settings_file import stored_settings
 
 _ADVICE = (
     'It should look like {"warehouse.orders": "7"}. Mend it, or name another with `kb config catalog FILE`.'

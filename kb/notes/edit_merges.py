@@ -3,7 +3,7 @@
 from difflib import SequenceMatcher
 
 from kb.base.errors import Conflict
-from kb.store.merges import Merged, merge_text
+from kb.store.git.merges import Merged, merge_text
 
 
 class Overtaken(Conflict):

@@ -7,21 +7,21 @@ from typing import Literal
 from kb.base.errors import Invalid
 from kb.base.layout import GLOBAL
 from kb.base.secrets import redact_clipped
+from kb.candidates import traces
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate, new_id
 from kb.candidates.statuses import Status
+from kb.candidates.traces import Trace
 from kb.index.index import Index, Indexed
 from kb.index.refresh import consult
 from kb.notes import paths
 from kb.notes.files import load_note
 from kb.notes.note import Note
-from kb.review import traces
 from kb.review.admission import Admission
-from kb.review.log import LoggedReview, ReviewLog
 from kb.review.proposal import Proposal
 from kb.review.result import Drop, Dropped, ReviewResult, ReviewStatus
 from kb.review.sieve import MOST_CANDIDATES, Sieve, excerpt
-from kb.review.traces import Trace
+from kb.runs.review_log import LoggedReview, ReviewLog
 from kb.runs.run import Run
 from kb.runs.store import Reviewer, RunStore, versions_of
 from kb.store import outbound

@@ -9,9 +9,9 @@ from kb.candidates.branch import Step
 from kb.candidates.record import Candidate
 from kb.review.admission import Admission, AlreadyPending
 from kb.review.checks import MOST_EVIDENCE
-from kb.review.log import Kept, LoggedReview
 from kb.review.proposal import Proposal
 from kb.review.result import Drop, Dropped
+from kb.runs.review_log import Kept, LoggedReview
 
 MOST_CANDIDATES = 4
 

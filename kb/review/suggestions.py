@@ -22,8 +22,8 @@ from kb.review.review import Review
 from kb.runs.run import Run
 from kb.runs.store import RunStore
 from kb.store import outbound
+from kb.store.local.state import State
 from kb.store.repository import Repository
-from kb.store.state import State
 
 REVIEWER = "suggest"
 MOST_HELD, MOST_FOR_A_RUN, LONGEST = 20, 4, 2000

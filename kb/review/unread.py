@@ -7,11 +7,11 @@ from kb.base.display import counted
 from kb.review.review import BUILT_IN
 from kb.review.reviewers import reviewer_in
 from kb.runs.store import RunStore
-from kb.store.chosen_model import OWN
-from kb.store.connections import AGENTS, connections
+from kb.store.local.chosen_model import OWN
+from kb.store.local.connections import AGENTS, connections
+from kb.store.local.settings import Settings
 from kb.store.outbound import ignored_in
 from kb.store.repository import Repository
-from kb.store.settings import Settings
 
 # The agents that can review their own runs.
 _OWN_AGENTS = (AGENTS["claude"], AGENTS["codex"])

@@ -7,9 +7,9 @@ from pathlib import Path, PurePosixPath
 from kb.base import project_names
 from kb.runs.cleanup import FOLDER, clean_text
 from kb.runs.run import Run
+from kb.store.local.state import State
 from kb.store.outbound import Ignored
 from kb.store.projects import Projects
-from kb.store.state import State
 
 REVIEWER_FOLDER = "kb-review-"
 

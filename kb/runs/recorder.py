@@ -12,7 +12,7 @@ from kb.runs.cleanup import clean
 from kb.runs.places import Placer
 from kb.runs.run import Run
 from kb.runs.store import RunStore, content_id
-from kb.store.state import State
+from kb.store.local.state import State
 
 
 def record(

@@ -11,8 +11,8 @@ from kb.runs.copies import is_earlier_copy, is_forked_copy
 from kb.runs.ids import key_of, run_id
 from kb.runs.run import Run, ToolCall
 from kb.runs.scrubber import PURGED_SENTENCES, Fingerprint, Scrubber, fingerprints
+from kb.store.local.state import State
 from kb.store.outbound import Ignored
-from kb.store.state import State
 
 Reviewer = Literal["builtin", "model"]
 Outcome = Literal["added", "updated", "unchanged", "withheld"]

@@ -2,9 +2,9 @@
 
 from kb.base.secrets import find_secrets
 from kb.index.refresh import consult
-from kb.store import commits
-from kb.store.lineage import NAMES_FILE
+from kb.store.git import commits
 from kb.store.outbound import ignored_in
+from kb.store.projects.lineage import NAMES_FILE
 from kb.store.repository import Repository
 
 _HEADING = b"# Written by `kb sync`. The project on the left gets the notes of the name on the right.\n"

@@ -15,7 +15,7 @@ from kb.base.layout import checkout_at
 from kb.base.secrets import redact
 from kb.sharing import rewrites
 from kb.store.format import require_known_format_at
-from kb.store.push_checks import require_fit_to_push
+from kb.store.outbound.push_checks import require_fit_to_push
 from kb.store.repository import Repository
 
 # Git's lines that name no cause. kb gives the next step itself.

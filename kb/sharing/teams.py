@@ -9,10 +9,10 @@ from kb.base.errors import KbError
 from kb.base.layout import GLOBAL, checkout_at
 from kb.base.place import Place
 from kb.sharing.remote import clone
-from kb.store import settings
-from kb.store.git_hooks import install_own_hooks
+from kb.store.git.git_hooks import install_own_hooks
+from kb.store.local import settings
+from kb.store.local.settings_file import attached_teams
 from kb.store.repository import Repository
-from kb.store.settings_file import attached_teams
 from kb.store.setup import initialise
 
 

@@ -14,17 +14,17 @@ from kb.base.files import write_atomically
 from kb.base.git import git_list, try_git
 from kb.base.layout import Home, locate
 from kb.index.freshness import MAIN_BRANCH_FILE, recorded_main
-from kb.store.branches import Branches
 from kb.store.format import require_known_format_at
+from kb.store.git.branches import Branches
+from kb.store.git.worktree import WorkTree
+from kb.store.local.settings_file import attached_teams
+from kb.store.local.state import STATE_FILE, State, state_for_naming
 from kb.store.lock import Busy, lock_at
 from kb.store.projects import Projects
-from kb.store.settings_file import attached_teams
-from kb.store.state import STATE_FILE, State, state_for_naming
-from kb.store.worktree import WorkTree
 
 if TYPE_CHECKING:
-    from kb.store.objects import Objects
-    from kb.store.settings import Settings
+    from kb.store.git.objects import Objects
+    from kb.store.local.settings import Settings
 
 CANDIDATES = "candidates"
 
@@ -68,14 +68,14 @@ class Repository:
 
     @cached_property
     def objects(self) -> Objects:
-        from kb.store.objects import Objects
+        from kb.store.git.objects import Objects
 
         self.require_supported()
         return Objects(self.home.common_dir)
 
     @property
     def settings(self) -> Settings:
-        from kb.store.settings import load
+        from kb.store.local.settings import load
 
         return load(self.home.state_dir)
 

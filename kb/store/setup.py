@@ -9,7 +9,7 @@ from typing import Literal
 from kb.base.errors import KbError
 from kb.base.git import GitError, try_git
 from kb.base.layout import FOLDERS, checkout_at, shipped
-from kb.store import commits
+from kb.store.git import commits
 from kb.store.lock import folder_held
 from kb.store.repository import Repository
 

@@ -15,13 +15,13 @@ from kb.base.clock import now
 from kb.base.errors import Invalid, KbError
 from kb.base.files import read_whole, write_atomically
 from kb.base.git import git, try_git
+from kb.base.launcher import python_command
 from kb.clients.installers.edits import Before, Edit, Unusable
 from kb.clients.installers.settings import Client, hook_command
 from kb.hook.skill_links import remove_links
 from kb.review.automatic.horizon import forget_source
-from kb.store import git_hooks
-from kb.store.connections import GIT, Connection, connections, save_connections
-from kb.store.launcher import python_command
+from kb.store.git import git_hooks
+from kb.store.local.connections import GIT, Connection, connections, save_connections
 from kb.store.repository import Repository
 
 

@@ -18,8 +18,8 @@ from kb.candidates.statuses import AGENT_SHELL
 from kb.notes import paths
 from kb.notes.change import Edit
 from kb.notes.note import read_note
-from kb.store import history
-from kb.store.history import Commit, FileChange
+from kb.store.git import history
+from kb.store.git.history import Commit, FileChange
 from kb.store.repository import Repository
 
 

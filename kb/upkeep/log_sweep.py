@@ -12,9 +12,9 @@ from kb.hook.jobs import Job
 from kb.logs.ingest import IngestReport, ingest
 from kb.logs.log_pass import QUIET_AFTER_ANSWER
 from kb.review.automatic.horizon import Horizon, heard_from
-from kb.store.connections import AGENTS, GIT
-from kb.store.ended_sessions import record_end
-from kb.store.hook_failures import record_failure, reported
+from kb.store.local.connections import AGENTS, GIT
+from kb.store.local.ended_sessions import record_end
+from kb.store.local.hook_failures import record_failure, reported
 
 # All in seconds.
 WAIT_FOR_TURN_END = 8

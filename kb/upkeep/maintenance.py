@@ -7,9 +7,9 @@ from kb.base.clock import now, timestamp
 from kb.base.git import try_git
 from kb.candidates.expiry import expire_possible
 from kb.runs.store import RunStore
+from kb.store.local.settings_file import stored_settings
 from kb.store.lock import Busy
 from kb.store.repository import Repository
-from kb.store.settings_file import stored_settings
 
 EXPIRED_ON = "runs_expired_on"
 _FIRST_SEEN = "maintained_since"

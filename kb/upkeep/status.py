@@ -18,7 +18,7 @@ from kb.review.models.selection import route_problems
 from kb.review.reviewers import reviewer_in
 from kb.review.unread import count_unreviewed, unread_by_a_model
 from kb.runs.store import RunStore
-from kb.store.settings_file import attached_teams
+from kb.store.local.settings_file import attached_teams
 from kb.upkeep.undone import undone_acceptances
 
 

@@ -1,12 +1,12 @@
 """Finds the acceptances that a commit undid while the file stayed as accepted.
 
-`store/racing_commits.py` mends those that a racing commit undid. These are the rest, which only the person can judge.
+`store/git/racing_commits.py` mends those that a racing commit undid. These are the rest, which only the person can judge.
 """
 
 from collections.abc import Collection, Iterator
 
-from kb.store import history
-from kb.store.history import Commit, FileChange
+from kb.store.git import history
+from kb.store.git.history import Commit, FileChange
 from kb.store.repository import Repository
 
 # A new file has no history, and Git would look through all of it to find that out.

@@ -16,8 +16,8 @@ from kb.hook import jobs, sessions
 from kb.hook.jobs import NOTES, Job
 from kb.hook.skills import refresh_and_relink
 from kb.hook.waiting_candidates import pending_ids
-from kb.store import settings_file, usage
-from kb.store.hook_failures import record_failure, reported
+from kb.store.local import settings_file, usage
+from kb.store.local.hook_failures import record_failure, reported
 
 if TYPE_CHECKING:
     from kb.api import KnowledgeBase

@@ -18,7 +18,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from kb.logs.ingest import ingest
-from kb.store.state import State
+from kb.store.local.state import State
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "logs"
 UUID_START = re.compile(rb"[0-9a-f]{8}(?=-[0-9a-f]{4}-[0-9a-f]{4}-)")

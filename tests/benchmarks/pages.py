@@ -26,7 +26,7 @@ from kb.candidates.record import Candidate, new_id
 from kb.cli.inbox.session import SECONDS_TO_SEE
 from kb.notes.change import Edit
 from kb.notes.word_diff import word_diff
-from kb.review.log import Kept, LoggedReview, ReviewLog
+from kb.runs.review_log import Kept, LoggedReview, ReviewLog
 from kb.runs.run import Run
 from kb.runs.store import RunStore
 from tests.benchmarks.measuring import commit_each, isolate

@@ -19,8 +19,8 @@ from pathlib import Path
 
 from kb import KnowledgeBase
 from kb.runs.store import RunStore
-from kb.store.commits import message
-from kb.store.usage import record_given
+from kb.store.git.commits import message
+from kb.store.local.usage import record_given
 from tests.benchmarks.measuring import commit_each, isolate
 from tests.benchmarks.review import AREAS, PARTS, PROJECTS, TURNS_A_SESSION, invented_run, timed
 

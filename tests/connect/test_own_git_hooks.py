@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from kb.index.refresh import consult
-from kb.store.git_hooks import install_own_hooks
+from kb.store.git.git_hooks import install_own_hooks
 from tests.connect.driving import settle
 from tests.helpers import run_git, write
 

@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from kb.store import usage
+from kb.store.local import usage
 from tests.connect.driving import context_of, eventually, fire, hook, prompt, settle, start
 from tests.helpers import HARBOR, make_project, write
 from tests.runs import logs

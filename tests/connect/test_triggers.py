@@ -4,7 +4,7 @@ import time
 import pytest
 
 from kb.review.automatic import schedule
-from kb.store.connections import Connection, save_connections
+from kb.store.local.connections import Connection, save_connections
 from tests.connect.driving import OTHER_PREFERENCE, PREFERENCE, ago
 from tests.helpers import HARBOR
 from tests.models.server import Answer, ScriptedServer

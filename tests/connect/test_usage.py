@@ -1,6 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from kb.store import usage
+from kb.store.local import usage
 from tests.helpers import HARBOR, all_local_state
 
 

@@ -15,7 +15,7 @@ import pytest
 
 from kb import KnowledgeBase
 from kb.runs.store import RunStore
-from kb.store.usage import given
+from kb.store.local.usage import given
 from tests.connect.driving import hook, stop_workers
 from tests.helpers import HARBOR, all_git_objects, all_local_state, reviewed, run_git, write
 

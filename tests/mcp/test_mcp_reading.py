@@ -2,7 +2,7 @@ import json
 import subprocess
 import sys
 
-from kb.store import usage
+from kb.store.local import usage
 from tests.helpers import HARBOR, commit_note, run_kb, write
 
 SKILL = "---\nname: release\ndescription: Cut a release\n---\nTag it, then follow references/steps.md.\n"

@@ -13,7 +13,7 @@ from kb.review.review import Review
 from kb.review.reviewers import run_review
 from kb.runs.recorder import record
 from kb.runs.run import Run
-from kb.store.settings import Settings
+from kb.store.local.settings import Settings
 from kb.store.setup import initialise
 from tests.helpers import HARBOR, write
 

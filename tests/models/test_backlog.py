@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from kb import KnowledgeBase
-from kb.store.connections import Connection, save_connections
+from kb.store.local.connections import Connection, save_connections
 from tests.models.server import Answer, proposes
 
 

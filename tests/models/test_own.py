@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from kb.clients.reviewers import logins
-from kb.store.chosen_model import model_reviews
+from kb.store.local.chosen_model import model_reviews
 from tests.helpers import write
 
 RULE = "From now on, always tag releases from the stable branch."

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from kb.store.branches import Branches
+from kb.store.git.branches import Branches
 from tests.helpers import write
 from tests.reliability.form import chance, scaled, some
 from tests.reliability.scenes import in_scenes

@@ -14,8 +14,8 @@ from kb.clients.claude.log import ClaudeReader
 from kb.logs import log_pass, records
 from kb.logs.ingest import ingest
 from kb.runs.store import RunStore
-from kb.store import settings
-from kb.store.state import State
+from kb.store.local import settings
+from kb.store.local.state import State
 from tests.runs.logs import (
     FIXTURES,
     age,
@@ -247,7 +247,7 @@ def test_racing_and_killed_ingests_of_growing_logs_lose_and_double_nothing(state
     folder.mkdir()
     script = f"""
 from pathlib import Path
-from kb.runs import reading; from kb.logs.ingest import ingest; from kb.store.state import State
+from kb.runs import reading; from kb.logs.ingest import ingest; from kb.store.local.state import State
 reading._BATCH_RUNS = 3
 import kb.runs.schema
 state = State(Path({str(state.path.parent)!r}))

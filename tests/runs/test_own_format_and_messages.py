@@ -110,7 +110,7 @@ def test_client_logs_and_run_objects_need_no_pydantic(tmp_path):
     script = f"""
 import sys; from pathlib import Path
 from kb.logs.ingest import ingest; from kb.runs.recorder import record
-from kb.runs.run import Run; from kb.store.state import State
+from kb.runs.run import Run; from kb.store.local.state import State
 state = State(Path({str(tmp_path)!r}))
 assert ingest(state, [Path({str(FIXTURES)!r})]).added and record(state, [Run("Hello")])
 assert "pydantic" not in sys.modules"""

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from kb.base.errors import KbError
 from kb.logs.ingest import ingest
 from kb.runs.store import RunStore
-from kb.store.state import State
+from kb.store.local.state import State
 from tests.runs.logs import (
     age,
     claude,

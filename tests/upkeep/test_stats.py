@@ -9,7 +9,7 @@ from kb.candidates.evidence import Evidence
 from kb.review.models import ledger
 from kb.review.proposal import Proposal
 from kb.review.review import Review
-from kb.store import usage
+from kb.store.local import usage
 from kb.upkeep.stats.report import Count, trend
 from tests.helpers import HARBOR, commit_note, make_project, run_git, write
 

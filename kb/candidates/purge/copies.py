@@ -7,7 +7,8 @@ from pathlib import Path
 from kb.base.git import try_git
 from kb.candidates.purge.plan import PurgePlan, Texts
 from kb.runs.store import RunStore
-from kb.store import outbound, shredder
+from kb.store import outbound
+from kb.store.git import shredder
 from kb.store.repository import Repository
 
 _CHUNK = 8 * 1024 * 1024

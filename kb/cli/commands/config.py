@@ -6,7 +6,7 @@ import click
 from kb.cli.options import json_option, knowledge
 from kb.cli.tables import out_table
 from kb.cli.terminal import out, out_json
-from kb.store.settings import DESCRIPTIONS, known_key
+from kb.store.local.settings import DESCRIPTIONS, known_key
 
 
 @click.command(context_settings={"ignore_unknown_options": True})

@@ -11,8 +11,8 @@ from kb.clients.installers.settings import client_named
 from kb.hook.payloads import CLIENTS
 from kb.hook.skills import relink
 from kb.review.automatic.status import obstacles
-from kb.store.connections import GIT
-from kb.store.hook_failures import clear_failures
+from kb.store.local.connections import GIT
+from kb.store.local.hook_failures import clear_failures
 from kb.upkeep import connection_plans
 
 

@@ -11,7 +11,7 @@ from kb.cli.terminal import out, say
 from kb.clients.installers.settings import client_named
 from kb.hook.payloads import CLIENTS
 from kb.hook.skills import relink
-from kb.store.connections import GIT, connections
+from kb.store.local.connections import GIT, connections
 from kb.upkeep import connection_plans
 
 

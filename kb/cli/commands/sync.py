@@ -5,7 +5,7 @@ import click
 from kb.base.display import counted
 from kb.cli.options import json_option, knowledge
 from kb.cli.terminal import out, out_json, say
-from kb.store.merges import Side
+from kb.store.git.merges import Side
 
 
 @click.command()

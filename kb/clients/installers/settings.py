@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kb.base.files import read_whole
+from kb.base.launcher import python_command
 from kb.base.layout import shipped
 from kb.clients.codex.mcp_entry import TomlServer
 from kb.clients.hook_events import EVENTS
@@ -16,7 +17,6 @@ from kb.clients.installers.edits import Edit, Hooks, JsonEdit, OwnFile, Permissi
 from kb.clients.installers.launch_lines import QUIETLY, WITH_A_NOTICE
 from kb.hook.entry import DEADLINE
 from kb.hook.skill_links import CLAUDE_FOLDER, SHARED_FOLDER
-from kb.store.launcher import python_command
 
 _PATIENCE = 2 * DEADLINE
 _CODEX_AT_MOST = {"SessionEnd": 3, "Interrupt": 3}

@@ -12,8 +12,8 @@ from kb.notes.note import summary
 from kb.review.quotes import span_of
 from kb.review.result import ReviewResult
 from kb.runs.store import RunStore
+from kb.store.local.settings import Settings
 from kb.store.repository import Repository
-from kb.store.settings import Settings
 from kb.text.comparison import says
 
 

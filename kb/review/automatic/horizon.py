@@ -2,9 +2,9 @@
 
 from functools import cache
 
-from kb.store.connections import AGENTS, connections
+from kb.store.local.connections import AGENTS, connections
+from kb.store.local.state import State
 from kb.store.repository import Repository
-from kb.store.state import State
 
 _FIRST_HEARD = "hooks_first_heard"
 

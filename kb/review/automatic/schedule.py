@@ -15,9 +15,9 @@ from kb.review.automatic.triggers import Marks, Trigger, find_trigger, newest_se
 from kb.review.result import ReviewResult
 from kb.review.review import BUILT_IN
 from kb.review.reviewers import reviewer_in, run_review
+from kb.store.local.settings import Settings
 from kb.store.lock import Busy, lock_at
 from kb.store.repository import Repository
-from kb.store.settings import Settings
 
 _MARKS, _STARTED = "automatic_marks", "automatic_review_started"
 

@@ -5,11 +5,11 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from kb.base.launcher import python_command
 from kb.clients import hook_health
-from kb.store import git_hooks
-from kb.store.connections import GIT, Connection, connections
-from kb.store.hook_failures import recent_failures
-from kb.store.launcher import python_command
+from kb.store.git import git_hooks
+from kb.store.local.connections import GIT, Connection, connections
+from kb.store.local.hook_failures import recent_failures
 from kb.store.repository import Repository
 
 LAST_CHECK, LAST_REVIEW = "automatic_last_check", "automatic_last_review"

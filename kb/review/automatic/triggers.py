@@ -16,9 +16,9 @@ from kb.review.reviewers import is_due_in, reviewer_in
 from kb.runs.run import Run
 from kb.runs.store import RunStore
 from kb.store import outbound
-from kb.store.ended_sessions import ended_sessions
+from kb.store.local.ended_sessions import ended_sessions
+from kb.store.local.settings import Settings
 from kb.store.repository import Repository
-from kb.store.settings import Settings
 
 MOST_RUNS = 2000
 QUIET = 20 * 60

@@ -14,7 +14,7 @@ from kb.review.builtin.skills import ask_in, dictated
 from kb.review.builtin.statements import statements_in
 from kb.runs.run import Run
 from kb.runs.store import RunStore
-from kb.store.state import State
+from kb.store.local.state import State
 from kb.text import comparison
 
 _BATCH = 500

@@ -13,9 +13,9 @@ from kb.review.builtin.skills import requested_skill
 from kb.review.proposal import Proposal
 from kb.runs.run import Run
 from kb.runs.store import RunStore
+from kb.store.local.state import State
 from kb.store.outbound import Ignored
 from kb.store.projects import Projects
-from kb.store.state import State
 
 MOST_RUNS_CITED = 20
 TURNS_LOOKED_BACK = 2

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from kb.candidates.evidence import Evidence
 from kb.index.index import Indexed
 from kb.review.builtin.findings import findings
-from kb.review.log import ReviewLog
-from kb.store.state import State
+from kb.runs.review_log import ReviewLog
+from kb.store.local.state import State
 from kb.text.comparison import canonical, canonical_sentences
 from kb.upkeep.stats.timeline import Reach, Timeline
 

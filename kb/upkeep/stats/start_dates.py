@@ -9,9 +9,9 @@ from kb.base.clock import timestamp
 from kb.base.layout import GLOBAL
 from kb.index.index import Indexed
 from kb.notes.note import read_note
-from kb.store import history
-from kb.store.commits import message
-from kb.store.history import Commit, FileChange
+from kb.store.git import history
+from kb.store.git.commits import message
+from kb.store.git.history import Commit, FileChange
 from kb.store.repository import Repository
 from kb.text.comparison import equal
 from kb.upkeep.tidy import AUTHOR as TIDY

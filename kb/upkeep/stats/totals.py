@@ -13,8 +13,9 @@ from kb.index.index import Index, Indexed
 from kb.index.refresh import consult
 from kb.review.models import ledger
 from kb.review.typed_lessons import AGENT as KB_LEARN
-from kb.store import history, usage
-from kb.store.history import Commit
+from kb.store.git import history
+from kb.store.git.history import Commit
+from kb.store.local import usage
 from kb.upkeep.stats.recurrence import Recurrence, Seen
 from kb.upkeep.stats.report import Count, Decisions, NoteStats, Stats, trend
 from kb.upkeep.stats.series import series

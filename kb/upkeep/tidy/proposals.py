@@ -15,10 +15,10 @@ from kb.index.index import Index, Indexed
 from kb.index.refresh import consult
 from kb.index.withheld import withheld_in
 from kb.notes.staleness import Catalog
-from kb.review.log import Kept, LoggedReview, ReviewLog
 from kb.review.result import Drop
 from kb.review.review import BUILT_IN
 from kb.review.reviewers import reviewer_in
+from kb.runs.review_log import Kept, LoggedReview, ReviewLog
 from kb.store.outbound import ignored_in
 from kb.upkeep.tidy import AUTHOR
 from kb.upkeep.tidy.survey import Findings, Survey

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from kb.base.addresses import bare_address
-from kb.store.settings_file import stored_settings
+from kb.store.local.settings_file import stored_settings
 
 OWN = "own"
 NO_MODEL = (None, "", "builtin", "built-in")

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 
 from kb.base.clock import now
 from kb.review.result import Drop, ReviewStatus
-from kb.store.state import State
+from kb.store.local.state import State
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Callable, Iterable
 
 from kb.base.git import environment, git, try_git
-from kb.store.leftovers import remove_half_written_objects
+from kb.store.git.leftovers import remove_half_written_objects
 from kb.store.repository import Repository
 
 _DISCARDED, _DOOMED = "discarded_commits", "discarded_objects"

@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 from kb.base.errors import Invalid, KbError
 from kb.base.files import write_atomically
-from kb.store.route import Route
-from kb.store.settings_file import FILE, spelled, stored_settings
+from kb.store.local.route import Route
+from kb.store.local.settings_file import FILE, spelled, stored_settings
 
 
 def _setting(default: Any, description: str, **limits: float) -> Any:

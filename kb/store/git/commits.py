@@ -36,7 +36,7 @@ def build(
     author: str | None = None,
 ) -> str:
     """A commit on `parent` that sets or removes `files`. No ref moves. Hold the lock."""
-    from kb.store.objects import EXECUTABLE, REGULAR
+    from kb.store.git.objects import EXECUTABLE, REGULAR
 
     objects, root = repository.objects, repository.root
     attributes = git(root, "check-attr", "-z", "--stdin", "filter", stdin="\0".join(files).encode()).split(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kb.base import project_names
 from kb.base.layout import GLOBAL
-from kb.store.state import State
+from kb.store.local.state import State
 
 NAMES_FILE = "project-names.txt"
 WAS, FOLLOWS = "was", "follows"

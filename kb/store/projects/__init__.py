@@ -11,10 +11,10 @@ from kb.base.errors import KbError
 from kb.base.layout import GLOBAL, Home, checkout_at
 from kb.base.place import Place
 from kb.base.project_names import from_folder, is_made_up
-from kb.store import remotes
-from kb.store.lineage import Lineage
-from kb.store.short_names import ShortNames
-from kb.store.state import State
+from kb.store.local.state import State
+from kb.store.projects import remotes
+from kb.store.projects.lineage import Lineage
+from kb.store.projects.short_names import ShortNames
 
 
 class Projects:

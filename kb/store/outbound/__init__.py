@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from kb.base.git import try_git
-from kb.store.ignored import Ignored
+from kb.store.outbound.ignored import Ignored
 
 if TYPE_CHECKING:
     from kb.store.repository import Repository

@@ -18,9 +18,9 @@ from kb.base.errors import Conflict, Invalid, KbError
 from kb.base.files import write_atomically
 from kb.base.git import GitError, git_list, try_git
 from kb.base.layout import Home, checkout_at
-from kb.store import leftovers
+from kb.store.git import leftovers
+from kb.store.git.worktree import WorkTree
 from kb.store.lock import Busy, Lock, lock_at
-from kb.store.worktree import WorkTree
 
 _EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 # kb's index.lock is a link to this name: made in one step, and provably kb's after a crash.

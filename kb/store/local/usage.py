@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kb.base.clock import now
-from kb.store.state import State
+from kb.store.local.state import State
 
 MOST_ROWS = 200_000
 _APPENDED, _FOLDING = "given.jsonl", "given.folding.jsonl"

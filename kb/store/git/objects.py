@@ -13,7 +13,7 @@ from dulwich.object_store import DiskObjectStore
 from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree
 
 from kb.base.errors import KbError
-from kb.store.leftovers import remove_half_written_objects
+from kb.store.git.leftovers import remove_half_written_objects
 
 REGULAR, EXECUTABLE = 0o100644, 0o100755
 Entry = tuple[int, str]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from kb.base.errors import Conflict
 from kb.base.git import git
 from kb.base.secrets import find_secrets, redact
-from kb.store import history
+from kb.store.git import history
 
 if TYPE_CHECKING:
     from kb.store.repository import Repository

@@ -13,12 +13,13 @@ from kb.base.errors import Conflict
 from kb.candidates.branch import CandidatesBranch, Step
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate, read_record, write_record
-from kb.review.log import Kept, LoggedReview, ReviewLog
 from kb.review.result import Drop
 from kb.runs.recorder import record
+from kb.runs.review_log import Kept, LoggedReview, ReviewLog
 from kb.runs.run import Run
 from kb.runs.store import Reviewer, RunStore
-from kb.store import history, unfinished
+from kb.store.git import history
+from kb.store.local import unfinished
 
 
 @dataclass(frozen=True)

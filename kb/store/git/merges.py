@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from kb.base.git import git, git_list, try_git
-from kb.store import history
-from kb.store.commits import DURABLE
-from kb.store.lineage import NAMES_FILE
+from kb.store.git import history
+from kb.store.git.commits import DURABLE
+from kb.store.projects.lineage import NAMES_FILE
 from kb.store.repository import Repository
 
 Side = Literal["mine", "theirs"]

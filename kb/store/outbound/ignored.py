@@ -9,9 +9,9 @@ from pathlib import Path, PurePosixPath
 from kb.base import project_names
 from kb.base.errors import Invalid, KbError
 from kb.base.layout import GLOBAL, checkout_at
+from kb.store.local.settings_file import FILE, stored_settings
+from kb.store.local.state import State
 from kb.store.projects import Projects
-from kb.store.settings_file import FILE, stored_settings
-from kb.store.state import State
 
 _GLOB = re.compile(r"[*?\[]")
 _OTHER_SYNTAX = re.compile(r"^!|[{}$^|\\]|\[[^\]]*$")

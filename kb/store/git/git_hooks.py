@@ -18,8 +18,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from kb.base.errors import KbError
 from kb.base.files import write_atomically
 from kb.base.git import git, try_git
+from kb.base.launcher import python_command
 from kb.base.layout import shipped
-from kb.store.launcher import python_command
 
 if TYPE_CHECKING:
     from kb.store.repository import Repository

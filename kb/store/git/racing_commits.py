@@ -9,8 +9,8 @@ from itertools import takewhile
 
 from kb.base.errors import Conflict, KbError
 from kb.base.git import try_git
-from kb.store import commits, history
-from kb.store.history import Commit
+from kb.store.git import commits, history
+from kb.store.git.history import Commit
 from kb.store.repository import Repository
 
 _MOVES_SEARCHED = 1000

@@ -1,6 +1,6 @@
 """The sessions whose client has said that they are over."""
 
-from kb.store.state import State
+from kb.store.local.state import State
 
 _KEY, _MOST = "ended_sessions", 500
 

@@ -1,0 +1,1 @@
+"""The Git side: objects, history, branches with their checkout, merges and hooks."""
