@@ -1,7 +1,7 @@
 """Takes a proposal through every check, to a candidate or a reason for dropping it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NoReturn
 
@@ -36,173 +36,236 @@ class AlreadyPending(Dropped):
         self.candidate, self.proposal, self.runs = candidate, proposal, runs
 
 
+@dataclass
+class _Case:
+    """A proposal on its way through the checks, with what the steps so far have found out."""
+
+    proposal: Proposal
+    asked_for: bool
+    cited: dict[str, Run]
+    place: Place
+    """The project of the first run that it cites."""
+    scope: Place
+    """Where a new note would apply: in that project, or everywhere."""
+    repository: Repository
+    """The one that would hold the note: the person's own, or a team's."""
+    target: Note | None = None
+    """The note that it changes. None for a new note."""
+    lesson: str = ""
+    """What it says that its target does not."""
+    marks: list[str] = field(default_factory=list)
+
+    @property
+    def runs(self) -> list[Run]:
+        return list(self.cited.values())
+
+
 class Admission:
-    """Writes nothing."""
+    """Reads the notes, the candidates and the runs, and writes nothing."""
 
     def __init__(self, queue: Queue, indexes: Sequence[Index], find_run: Callable[[str], Run | None]) -> None:
         self._queue, self._repository, self._find_run = queue, queue.repository, find_run
         self._place_of = cache(self._repository.projects.named)
-        self.known, self._purged = Known(queue, indexes), Purged(queue)
+        self._purged = Purged(queue)
+        self.known = Known(queue, indexes)
 
     def admit(self, proposal: Proposal, asked_for: bool = False) -> Candidate:
-        """Raises Dropped. A lesson that the person `asked_for` may repeat a waiting or a decided one."""
+        """Any step may raise Dropped. A lesson that the person `asked_for` may repeat a waiting or decided one."""
         checks.require_clean(proposal)
-        cited = checks.cited_runs(proposal, self._find_run)
-        runs = list(cited.values())
-        place = self._place_of(runs[0].project or GLOBAL)
+        case = self._find_runs(proposal, asked_for)
         if proposal.action == "repeat":
-            self._drop_repeat(checks.quoted(proposal, cited, needs_own_words=True), runs, place)
-        keeper, target = self._target(proposal, place) if proposal.action != "create" else (None, None)
-        proposal = checks.quoted(proposal, cited, (target or proposal).kind == "profile")
-        proposal = self._bound_to_sources(proposal, runs[0])
-        lesson = checks.added_text(proposal, target)
-        marks = self._marks_on_details(proposal, lesson, runs, target, asked_for)
-        marks += checks.marks_on_update(proposal, target)
-
-        reach = self._place_of(GLOBAL) if proposal.everywhere or proposal.kind == "profile" else place
-        if target is None and (note := self.known.note_saying(lesson, reach)):
-            raise _already_active(note.path)
-        if lesson and not asked_for:
-            self._require_new(proposal, lesson, runs, place, reach if target is None else None)
-        if target is None:
-            proposal, keeper, target = self._as_further_definition(proposal, reach)
-        keeper = keeper or self._repository.keeper_of(reach.names)
-        is_personal = target is None and keeper.root == self._repository.root and reach.project != GLOBAL
-        if is_personal and not asked_for and (others := self.known.other_projects_saying(lesson, place)):
-            reach = self._place_of(GLOBAL)
-            names = ", ".join(map(self._repository.projects.short_name, others[:3]))
-            marks.append(f"It came up in {names} too, so it is offered for everywhere.")
-
-        candidate = replace(
-            self._drafted(proposal, keeper, reach.project, target),
-            why=one_line(proposal.why, 300),
-            evidence=proposal.evidence,
-            created=now(),
-            project=runs[0].project,
-            agent=runs[0].agent,
-            session=runs[0].session,
-            score=proposal.score,
-            lesson=lesson if target else "",
-            marks=tuple(marks),
-            similar=() if target else self.known.similar(lesson, place),
-            conflicts=self._conflicts(proposal, place),
-            headless=any(run.headless for run in runs),
-            status="awaiting_review" if asked_for or _is_clear(proposal, runs) else "possible",
-            repository=keeper.root,
-        )
-        if target and not asked_for and (same := self.known.same_change(candidate, place)):
-            raise AlreadyPending(same, proposal, runs) if same.is_undecided else _already_rejected(same)
+            self._drop_repeat(case)
+        if proposal.action != "create":
+            self._find_target(case)
+        self._locate_quotes(case)
+        self._bind_to_sources(case)
+        self._mark_doubts(case)
+        self._require_new_lesson(case)
+        self._join_existing_definition(case)
+        self._widen_if_said_elsewhere(case)
+        candidate = self._candidate(case)
+        self._require_new_change(case, candidate)
         return candidate
 
-    def _drop_repeat(self, proposal: Proposal, runs: Sequence[Run], place: Place) -> NoReturn:
+    def _find_runs(self, proposal: Proposal, asked_for: bool) -> _Case:
+        cited = checks.cited_runs(proposal, self._find_run)
+        first = next(iter(cited.values()))
+        place = self._place_of(first.project or GLOBAL)
+        scope = self._place_of(GLOBAL) if proposal.everywhere or proposal.kind == "profile" else place
+        return _Case(proposal, asked_for, cited, place, scope, self._repository.keeper_of(scope.names))
+
+    def _drop_repeat(self, case: _Case) -> NoReturn:
         """A repeat proposes nothing. It adds evidence to a candidate, or counts as a note's recurrence."""
+        proposal = checks.quoted(case.proposal, case.cited, needs_own_words=True)
         repeated = proposal.path
         waiting = self.known.undecided.get(repeated)
-        if waiting and waiting.note.applies_in(place.names):
-            raise AlreadyPending(waiting, proposal, runs)
+        if waiting and waiting.note.applies_in(case.place.names):
+            raise AlreadyPending(waiting, proposal, case.runs)
         if not paths.kind_of(repeated) and (decided := self.known.decided(repeated)):
             if decided.status == "rejected":
                 raise _already_rejected(decided)
             repeated = decided.path
-        if self.known.note_at(repeated, place):
+        if self.known.note_at(repeated, case.place):
             raise _already_active(repeated)
         raise Dropped(
             "invalid_path", f"there is no note or candidate {one_line(repeated, 100)} in this project"
         )
 
-    def _marks_on_details(
-        self, proposal: Proposal, lesson: str, runs: Sequence[Run], target: Note | None, asked_for: bool
-    ) -> list[str]:
-        if not proposal.description and lesson[1:].rstrip(".。") in runs[0].request:
-            return []
-        store = RunStore(self._repository.state)
-        marks = checks.marks_on_details(f"{proposal.description}\n{lesson}", runs, store, target)
-        if marks and asked_for:
-            raise Dropped("not_the_persons_words", marks[0].rstrip("."))
-        return marks
-
-    def _bound_to_sources(self, proposal: Proposal, run: Run) -> Proposal:
-        """Only the catalog says what revision a resource is at. A preference rests on no data."""
-        catalog = self._queue.catalog or {}
-        named = [item.resource for item in proposal.depends_on if item.resource]
-        resources = dict.fromkeys([*named, *(run.sources if proposal.kind != "profile" else ())])
-        bound = [
-            Dependency(resource=name, revision=str(catalog[name])) for name in resources if name in catalog
-        ]
-        return replace(proposal, depends_on=(*(item for item in proposal.depends_on if item.path), *bound))
-
-    def _target(self, proposal: Proposal, place: Place) -> tuple[Repository, Note]:
+    def _find_target(self, case: _Case) -> None:
+        path = case.proposal.path
+        is_personal = case.proposal.everywhere or path.startswith("profile/")
         try:
-            paths.require_note(proposal.path)
-            is_personal = proposal.everywhere or proposal.path.startswith("profile/")
-            keepers = (self._repository.keeper_of(() if is_personal else place.names), self._repository)
-            keeper = next((each for each in keepers if each.worktree.file(proposal.path).is_file()), None)
+            paths.require_note(path)
+            repositories = (
+                self._repository.keeper_of(() if is_personal else case.place.names),
+                self._repository,
+            )
+            holder = next((each for each in repositories if each.worktree.file(path).is_file()), None)
         except Invalid as error:
             raise checks.invalid(error, "invalid_path") from None
-        if keeper is None:
-            raise Dropped("invalid_path", f"there is no note {one_line(proposal.path, 100)}")
-        target = load_note(keeper.root, proposal.path)
+        if holder is None:
+            raise Dropped("invalid_path", f"there is no note {one_line(path, 100)}")
+        target = load_note(holder.root, path)
         if target.kind == "skill" and target.origin != "learned":
             raise Dropped("protected_skill", f"the person wrote or imported {target.path}")
         if target.errors:
             raise Dropped("invalid_path", f"{target.path} is withheld; see `kb check`")
-        if not target.applies_in(place.names):
+        if not target.applies_in(case.place.names):
             raise Dropped("other_project", f"{target.path} belongs to another project")
-        return keeper, target
+        case.repository, case.target = holder, target
 
-    def _require_new(
-        self, proposal: Proposal, lesson: str, runs: Sequence[Run], place: Place, reach: Place | None
-    ) -> None:
-        """`reach` is where a new note would apply. An update may bring back what a note once said."""
-        if any(map(self._purged.was_purged, {lesson, *(item.quote for item in proposal.evidence)})):
+    def _locate_quotes(self, case: _Case) -> None:
+        is_preference = (case.target or case.proposal).kind == "profile"
+        case.proposal = checks.quoted(case.proposal, case.cited, needs_own_words=is_preference)
+        case.lesson = checks.added_text(case.proposal, case.target)
+
+    def _bind_to_sources(self, case: _Case) -> None:
+        """Only the catalog says what revision a resource is at. A preference rests on no data."""
+        proposal, catalog = case.proposal, self._queue.catalog or {}
+        names = [item.resource for item in proposal.depends_on if item.resource]
+        if proposal.kind != "profile":
+            names += case.runs[0].sources
+        files = [item for item in proposal.depends_on if item.path]
+        resources = [
+            Dependency(resource=name, revision=str(catalog[name]))
+            for name in dict.fromkeys(names)
+            if name in catalog
+        ]
+        case.proposal = replace(proposal, depends_on=(*files, *resources))
+
+    def _mark_doubts(self, case: _Case) -> None:
+        """Points the person to details that the session lacks, and to an update that removes most of a note."""
+        proposal = case.proposal
+        # Its first letter and its full stop may be kb's.
+        is_verbatim = not proposal.description and case.lesson[1:].rstrip(".。") in case.runs[0].request
+        if not is_verbatim:
+            text = f"{proposal.description}\n{case.lesson}"
+            case.marks += checks.marks_on_details(
+                text, case.runs, RunStore(self._repository.state), case.target
+            )
+            if case.marks and case.asked_for:
+                raise Dropped("not_the_persons_words", case.marks[0].rstrip("."))
+        case.marks += checks.marks_on_update(proposal, case.target)
+
+    def _require_new_lesson(self, case: _Case) -> None:
+        """An update is not compared with the notes, since it may bring back what one of them once said."""
+        lesson, evidence, is_new_note = case.lesson, case.proposal.evidence, case.target is None
+        if is_new_note and (note := self.known.note_saying(lesson, case.scope)):
+            raise _already_active(note.path)
+        if case.asked_for or not lesson:
+            return
+        if any(map(self._purged.was_purged, {lesson, *(item.quote for item in evidence)})):
             raise Dropped("purged", "it was rejected as sensitive")
-        if rejected := self.known.same_rejected(lesson, proposal.evidence, place):
+        if rejected := self.known.same_rejected(lesson, evidence, case.place):
             raise _already_rejected(rejected)
-        waiting = self.known.same_undecided(lesson, proposal.evidence, place)
+        waiting = self.known.same_undecided(lesson, evidence, case.place)
         # One whose target has changed can no longer be accepted, so a fresh one may take its place.
         if waiting and (waiting.action == "create" or not self._queue.judged(waiting).obsolete_because):
-            raise AlreadyPending(waiting, proposal, runs)
-        if reach and (accepted := self.known.same_accepted(lesson, proposal.evidence, reach)):
+            raise AlreadyPending(waiting, case.proposal, case.runs)
+        if is_new_note and (accepted := self.known.same_accepted(lesson, evidence, case.scope)):
             raise Dropped("already_active", f"it was accepted as {accepted.path}", accepted.path)
 
-    def _as_further_definition(
-        self, proposal: Proposal, reach: Place
-    ) -> tuple[Proposal, Repository | None, Note | None]:
+    def _join_existing_definition(self, case: _Case) -> None:
         """A second note for a term would have both withheld, so the statement is added to the first."""
-        note = self.known.definition_of(proposal.term, reach) if proposal.kind == "semantic" else None
-        if note is None:
-            return proposal, None, None
-        keeper = next(each for each in self._repository.with_teams() if each.root == note.root)
-        text = f"{note.body.strip()}\n{proposal.text}"
-        update = replace(proposal, action="update", path=note.path, text=text, description="")
-        return update, keeper, load_note(keeper.root, note.path)
+        proposal = case.proposal
+        if case.target or proposal.kind != "semantic":
+            return
+        if note := self.known.definition_of(proposal.term, case.scope):
+            text = f"{note.body.strip()}\n{proposal.text}"
+            case.proposal = replace(proposal, action="update", path=note.path, text=text, description="")
+            case.repository = next(each for each in self._repository.with_teams() if each.root == note.root)
+            case.target = load_note(note.root, note.path)
 
-    def _conflicts(self, proposal: Proposal, place: Place) -> tuple[str, ...]:
-        named = dict.fromkeys(path for path in proposal.conflicts if path != proposal.path)
-        return tuple(path for path in named if self.known.note_at(path, place))
+    def _widen_if_said_elsewhere(self, case: _Case) -> None:
+        """A new personal note that another project has too is offered for everywhere."""
+        is_personal = case.repository.root == self._repository.root
+        if case.target or case.asked_for or not is_personal or case.scope.project == GLOBAL:
+            return
+        if others := self.known.other_projects_saying(case.lesson, case.place):
+            case.scope = self._place_of(GLOBAL)
+            names = ", ".join(map(self._repository.projects.short_name, others[:3]))
+            case.marks.append(f"It came up in {names} too, so it is offered for everywhere.")
 
-    def _drafted(self, proposal: Proposal, keeper: Repository, scope: str, target: Note | None) -> Candidate:
+    def _candidate(self, case: _Case) -> Candidate:
+        proposal, first = case.proposal, case.runs[0]
         try:
-            if target is None:
-                waiting = self.known.paths_held(proposal.term, scope)
-                path, text = drafts.created(
-                    proposal, scope, lambda path: path in waiting or paths.is_taken(keeper.root, path)
-                )
-                keeper.worktree.file(path)
-                candidate = Candidate(new_id(), proposal.kind, "create", path, text)
-            elif proposal.action == "delete":
-                blobs = {edit.path: keeper.worktree.blob(edit.path) for edit in removals(keeper, target.path)}
-                base = blobs.pop(target.path)
-                return Candidate(new_id(), target.kind, "delete", target.path, "", base=base, removes=blobs)
-            else:
-                text, base = drafts.updated(proposal, target), keeper.worktree.blob(target.path)
-                if text == target.text:
-                    raise _already_active(target.path)
-                candidate = Candidate(new_id(), target.kind, "update", target.path, text, base=base)
-            candidate.note.require_valid()
+            change = self._change(case)
         except Invalid as error:
             raise checks.invalid(error, "invalid_note") from None
-        return candidate
+        conflicts = dict.fromkeys(path for path in proposal.conflicts if path != proposal.path)
+        return replace(
+            change,
+            why=one_line(proposal.why, 300),
+            evidence=proposal.evidence,
+            created=now(),
+            project=first.project,
+            agent=first.agent,
+            session=first.session,
+            score=proposal.score,
+            lesson=case.lesson if case.target else "",
+            marks=tuple(case.marks),
+            similar=() if case.target else self.known.similar(case.lesson, case.place),
+            conflicts=tuple(path for path in conflicts if self.known.note_at(path, case.place)),
+            headless=any(run.headless for run in case.runs),
+            status="awaiting_review" if case.asked_for or _is_clear(proposal, case.runs) else "possible",
+            repository=case.repository.root,
+        )
+
+    def _change(self, case: _Case) -> Candidate:
+        """The file that the candidate would create, update or delete."""
+        proposal, target, repository = case.proposal, case.target, case.repository
+        if target is None:
+            held = self.known.paths_held(proposal.term, case.scope.project)
+            path, text = drafts.created(
+                proposal,
+                case.scope.project,
+                lambda path: path in held or paths.is_taken(repository.root, path),
+            )
+            repository.worktree.file(path)  # Refuses a path that leads out of the repository.
+            change = Candidate(new_id(), proposal.kind, "create", path, text)
+        elif proposal.action == "delete":
+            blobs = {
+                edit.path: repository.worktree.blob(edit.path) for edit in removals(repository, target.path)
+            }
+            base = blobs.pop(target.path)
+            return Candidate(new_id(), target.kind, "delete", target.path, "", base=base, removes=blobs)
+        else:
+            text, base = drafts.updated(proposal, target), repository.worktree.blob(target.path)
+            if text == target.text:
+                raise _already_active(target.path)
+            change = Candidate(new_id(), target.kind, "update", target.path, text, base=base)
+        change.note.require_valid()
+        return change
+
+    def _require_new_change(self, case: _Case, candidate: Candidate) -> None:
+        """A deletion or a change of links has no text to compare, so the change itself is compared."""
+        if case.target is None or case.asked_for:
+            return
+        same = self.known.same_change(candidate, case.place)
+        if same and same.is_undecided:
+            raise AlreadyPending(same, case.proposal, case.runs)
+        if same:
+            raise _already_rejected(same)
 
 
 def _is_clear(proposal: Proposal, runs: Sequence[Run]) -> bool:

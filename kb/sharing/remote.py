@@ -47,8 +47,9 @@ class Remote:
         preferred = (config.get(f"branch.{main}.remote"), "origin", *(names if len(names) == 1 else ()))
         name = next((name for name in preferred if name in names), None)
         if name is None:
+            missing = "remote called origin" if names else "remote"
             raise NoRemote(
-                f"{repository.root} has no remote{' called origin' * bool(names)}. Nothing was changed. "
+                f"{repository.root} has no {missing}. Nothing was changed. "
                 f"Add a private one with `git -C {repository.root} remote add origin URL`."
             )
         return cls(repository, name, config.get(f"branch.{main}.merge", main).removeprefix("refs/heads/"))

@@ -20,8 +20,8 @@ from kb.review.review import BUILT_IN
 from kb.review.reviewers import reviewer_in
 from kb.runs.review_log import Kept, LoggedReview, ReviewLog
 from kb.store.outbound import ignored_in
-from kb.upkeep.tidy import AUTHOR
-from kb.upkeep.tidy.survey import Findings, Survey
+from kb.upkeep.tidy import AUTHOR, survey
+from kb.upkeep.tidy.inventory import Findings, Inventory
 from kb.upkeep.tidy.verdicts import Verdicts
 
 MOST_WAITING = 50
@@ -60,23 +60,25 @@ def tidy(queue: Queue, here: Place, catalog: Catalog | None, only_here: bool) ->
     repository, review = queue.repository, LoggedReview(new_id(), AUTHOR)
     only = here if only_here else None
 
-    def surveys(indexes: list[Index], pending: list[Candidate]) -> list[Survey]:
+    def inventories(indexes: list[Index], pending: list[Candidate]) -> list[Inventory]:
         withheld = withheld_in(indexes, repository, here, catalog)
         findings = Findings(indexes, withheld, here, repository.root, ignored_in(repository))
         waiting = [each for each in pending if not _is_left_over(each)]
-        return [Survey(branch, findings, _of(branch, waiting)) for branch in queue.branches]
+        return [Inventory(branch, findings, _of(branch, waiting)) for branch in queue.branches]
 
     def for_a_model(indexes: list[Index]) -> list[list[Indexed]]:
         return [
-            some for survey in surveys(indexes, queue.having(_PENDING)) for some in survey.for_a_model(only)
+            notes
+            for inventory in inventories(indexes, queue.having(_PENDING))
+            for notes in survey.notes_for_a_model(inventory, only)
         ]
 
     def look(indexes: list[Index]) -> Tidied:
         pending = queue.having(_PENDING)
         result = Tidied(withdrawn=list(filter(_is_left_over, pending)), verdicts=verdicts)
         room = MOST_WAITING + len(result.withdrawn) - sum(each.agent == AUTHOR for each in pending)
-        for survey in surveys(indexes, pending):
-            for draft in survey.drafts(only, verdicts):
+        for inventory in inventories(indexes, pending):
+            for draft in survey.drafts(inventory, only, verdicts):
                 if len(result.candidates) >= room:
                     result.remaining += 1
                     continue
@@ -84,7 +86,7 @@ def tidy(queue: Queue, here: Place, catalog: Catalog | None, only_here: bool) ->
                     result.candidates.append(replace(draft(), review=review.id, created=now()))
                 except Invalid as error:
                     result.dropped.append(Drop("invalid_note", one_line(str(error), 200)))
-            result.similar += survey.similar(only)
+            result.similar += survey.similar_notes(inventory, only)
         return result
 
     verdicts = Verdicts()
