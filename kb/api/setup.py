@@ -95,8 +95,8 @@ def _routes_after(state_dir: Path, setting: str, value: object) -> dict[str, Rou
 
 def _require_reviewer(setting: str, named: str) -> None:
     """A slip would otherwise show only later, as automatic reviews that never run."""
+    from kb.base.model_failure import Stopped
     from kb.review.models.choice import Choice
-    from kb.review.models.failure import Stopped
 
     if named not in ("builtin", "own", "off" if setting == "judge" else "built-in"):
         try:

@@ -1,11 +1,11 @@
 """One reader for each kind of log, chosen by what the log holds."""
 
+from kb.base.json_shapes import Record
 from kb.clients.claude.log import ClaudeReader
 from kb.clients.codex.log import CodexReader
 from kb.clients.gemini.log import GeminiReader
 from kb.clients.opencode.log import OpenCodeReader
 from kb.clients.readers.reader import Reader
-from kb.clients.readers.shapes import Record
 from kb.logs.messages import MessagesReader
 from kb.logs.native import NativeReader
 

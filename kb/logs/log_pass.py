@@ -11,10 +11,10 @@ from typing import BinaryIO
 
 from kb.base.clock import moment
 from kb.base.errors import Invalid
+from kb.base.json_shapes import Record
 from kb.clients.claude.gateways import gateway_of
 from kb.clients.claude.log import ClaudeReader
 from kb.clients.readers.reader import Found, Reader, Resume, Turn
-from kb.clients.readers.shapes import Record
 from kb.logs.cursors import Cursor, Cursors, check_of
 from kb.logs.formats import READERS, reader_for
 from kb.logs.native import NativeReader

@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from kb.clients.readers.calls import tool_call
+from kb.base.json_shapes import Record, as_text, mapping, mappings, parsed, string, text, texts
 from kb.clients.readers.own_words import own_words_of
 from kb.clients.readers.reader import Reader, Turn
-from kb.clients.readers.shapes import Record, as_text, mapping, mappings, parsed, string, text, texts
 from kb.runs.cleanup import ARGUMENTS, clean_name, clean_text
+from kb.runs.tool_calls import tool_call
 
 _ERROR = re.compile(r"\s{0,9}(?:error\b|traceback \(most|exit code:? [1-9]|command failed)", re.IGNORECASE)
 

@@ -1,7 +1,7 @@
 """kb's own format: one run a record."""
 
+from kb.base.json_shapes import Record
 from kb.clients.readers.reader import Found, Reader
-from kb.clients.readers.shapes import Record
 from kb.runs.cleanup import clean
 from kb.runs.store import content_id
 

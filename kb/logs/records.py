@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain
 from typing import Any, BinaryIO
 
-from kb.clients.readers.shapes import Record
+from kb.base.json_shapes import Record
 from kb.logs.messages import is_message
 
 MAX_BYTES = 64 * 2**20

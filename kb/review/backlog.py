@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta
 
 from kb.base.clock import timestamp
 from kb.base.display import counted
+from kb.base.model_exchange import Usage, size
+from kb.base.model_failure import Stopped
 from kb.candidates.queue import Queue
 from kb.review.models.budget import BYTES_PER_DATA_TOKEN, BYTES_PER_PROSE_TOKEN, Budget
-from kb.review.models.exchange import Usage, size
-from kb.review.models.failure import Stopped
 from kb.review.models.piles import piles_of
 from kb.review.models.prices import dollars
 from kb.review.models.run_models import Readers

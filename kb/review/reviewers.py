@@ -22,7 +22,7 @@ def is_due_in(state: State, settings: Settings) -> Callable[[Run, bool], bool]:
     if reviewer_in(settings) == BUILT_IN:
         return lambda run, is_stamped: not is_stamped
 
-    from kb.review.models.failure import Stopped
+    from kb.base.model_failure import Stopped
     from kb.review.models.restraint import is_passed_over
     from kb.review.models.run_models import Readers
 
@@ -69,8 +69,8 @@ def run_review(
         review.result.remaining_runs = review.count_due()
         return review.result
 
+    from kb.base.model_failure import Stopped
     from kb.review.models.budget import Budget
-    from kb.review.models.failure import Stopped
     from kb.review.models.reviewer import review_with_model
     from kb.review.models.run_models import Readers
 

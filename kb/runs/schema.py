@@ -8,9 +8,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, mo
 
 from kb.base.clock import moment, timestamp
 from kb.base.errors import Invalid
-from kb.clients.readers.calls import tool_call
-from kb.clients.readers.shapes import as_text
+from kb.base.json_shapes import as_text
 from kb.runs.run import Run, RunStatus, ToolCall
+from kb.runs.tool_calls import tool_call
 
 
 class _Lenient(BaseModel):

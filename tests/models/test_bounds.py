@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from kb.base.model_failure import Stopped
 from kb.review.log import ReviewLog
 from kb.review.models import ledger
-from kb.review.models.failure import Stopped
 from kb.store.state import State
 from tests.models.knowledge import lesson
 from tests.models.server import Answer, calls, proposes

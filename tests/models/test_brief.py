@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from kb.base.model_exchange import compact
 from kb.review.models import ledger
 from kb.review.models.brief import (
     FULL,
@@ -16,7 +17,6 @@ from kb.review.models.brief import (
     turns_that_fit,
     write_brief,
 )
-from kb.review.models.exchange import compact
 from kb.runs.run import Run, ToolCall
 from tests.models.knowledge import CORRECTION, items, lesson, reasons, sent_brief
 from tests.models.server import proposes

@@ -9,6 +9,8 @@ import pytest
 
 from kb.base import project_names
 from kb.base.errors import KbError
+from kb.base.model_exchange import Reply
+from kb.base.model_failure import Stopped
 from kb.base.secrets import find_secrets, redact
 from kb.base.shell import commands_in
 from kb.candidates.evidence import Evidence
@@ -20,8 +22,6 @@ from kb.notes import front_matter
 from kb.notes.links import links_in
 from kb.notes.note import read_note
 from kb.review.models.answer import Lessons, read_answer
-from kb.review.models.exchange import Reply
-from kb.review.models.failure import Stopped
 from kb.sharing.sections import sections_of
 from kb.sharing.sources import pieces_of
 from kb.store.format import require_known_format

@@ -5,7 +5,7 @@ from collections import deque
 from pathlib import Path
 from typing import Any
 
-from kb.clients.readers.calls import tool_call
+from kb.base.json_shapes import Record, mapping, mappings, string, text, texts
 from kb.clients.readers.own_words import (
     command_arguments,
     is_from_another_sender,
@@ -14,7 +14,7 @@ from kb.clients.readers.own_words import (
     typed_answers,
 )
 from kb.clients.readers.reader import Reader, Resume, Turn
-from kb.clients.readers.shapes import Record, mapping, mappings, string, text, texts
+from kb.runs.tool_calls import tool_call
 
 _BOOKKEEPING = (
     "summary",

@@ -7,11 +7,11 @@ report is the most exact, and is all there is for commands that the model ran fr
 import re
 from typing import Any
 
-from kb.clients.readers.calls import patched_paths, relative_folder, succeeded, tool_call
+from kb.base.json_shapes import Record, as_text, mapping, parsed, sequence, string, text
 from kb.clients.readers.own_words import typed_answers
 from kb.clients.readers.reader import Turn
-from kb.clients.readers.shapes import Record, as_text, mapping, parsed, sequence, string, text
 from kb.runs.run import ToolCall
+from kb.runs.tool_calls import patched_paths, relative_folder, succeeded, tool_call
 from kb.runs.tools import changes_files, is_shell
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")

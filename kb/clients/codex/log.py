@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
+from kb.base.json_shapes import Record, mapping, mappings, sequence, string, text, texts
 from kb.clients.codex.calls import CodexCalls
 from kb.clients.readers.own_words import own_words_of
 from kb.clients.readers.reader import Reader, Resume, Turn
-from kb.clients.readers.shapes import Record, mapping, mappings, sequence, string, text, texts
 from kb.clients.readers.templates import codex_templates, typed_part
 
 _WRAPPED = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")

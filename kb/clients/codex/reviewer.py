@@ -3,11 +3,11 @@
 import json
 from typing import Any
 
+from kb.base.model_exchange import CUT_OFF, Reply, Request, Usage, compact
+from kb.base.model_failure import Stopped, cited
 from kb.clients.reviewers.logins import codex_config, codex_provider
 from kb.clients.reviewers.process import Finished, Workplace, find_program, workplace
 from kb.review.models.choice import Choice
-from kb.review.models.exchange import CUT_OFF, Reply, Request, Usage, compact
-from kb.review.models.failure import Stopped, cited
 
 FLAGS = (
     *("--ephemeral", "--ignore-user-config", "--ignore-rules", "--skip-git-repo-check"),

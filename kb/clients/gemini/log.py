@@ -9,12 +9,12 @@ from datetime import datetime
 from pathlib import Path
 
 from kb.base.clock import moment
-from kb.clients.readers.calls import succeeded, tool_call
+from kb.base.json_shapes import Record, as_text, mapping, mappings, parsed, string, text, texts
 from kb.clients.readers.own_words import command_arguments, own_words, own_words_of, typed_answers
 from kb.clients.readers.reader import Reader, Resume, Turn
-from kb.clients.readers.shapes import Record, as_text, mapping, mappings, parsed, string, text, texts
 from kb.clients.readers.templates import Template, gemini_templates, typed_part
 from kb.runs.run import ToolCall
+from kb.runs.tool_calls import succeeded, tool_call
 from kb.runs.tools import is_shell
 
 _ATTACHED = "--- Content from referenced files ---"

@@ -3,12 +3,12 @@
 import re
 
 from kb.base.clock import moment
-from kb.clients.readers.calls import succeeded, tool_call
+from kb.base.json_shapes import Record, as_text, mapping, mappings, parsed, sequence, string
 from kb.clients.readers.own_words import own_words_of, typed_answers
 from kb.clients.readers.reader import Reader, Turn
-from kb.clients.readers.shapes import Record, as_text, mapping, mappings, parsed, sequence, string
 from kb.clients.readers.templates import opencode_templates, typed_part
 from kb.runs.cleanup import REQUEST, clean_text
+from kb.runs.tool_calls import succeeded, tool_call
 from kb.runs.tools import is_shell
 
 _DENIED = ("The user rejected permission", "The user dismissed this question")

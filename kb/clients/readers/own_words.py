@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from kb.clients.readers.shapes import mapping, mappings, sequence, string
+from kb.base.json_shapes import mapping, mappings, sequence, string
 from kb.runs.cleanup import without_blocks
 
 # Blocks that clients and their wrappers put before, after or inside what the person typed.

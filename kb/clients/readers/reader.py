@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from kb.base.clock import moment
-from kb.clients.readers.shapes import Record
+from kb.base.json_shapes import Record
 from kb.logs.discovery import client_folder_of
 from kb.runs.cleanup import FAILED_OUTPUT, FIRST_TOOLS, MAX_TOOLS, REQUEST, clean, clean_text
 from kb.runs.ids import run_id

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from kb.clients.readers.shapes import Record, mapping, string
+from kb.base.json_shapes import Record, mapping, string
 from kb.logs.discovery import codex_home, gemini_home, opencode_settings_folder
 
 _CODEX_SLOT = r"(?<!\$)\$(?:[1-9]|[A-Z][A-Z0-9_]*+)"

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from kb.base.addresses import bare_address
-from kb.review.models.failure import Stopped, cited
-from kb.review.models.routes import route_from
+from kb.base.model_failure import Stopped, cited
+from kb.clients.reviewers.routes import route_from
 from kb.store.route import Login, Route
 
 Environment = Mapping[str, str]

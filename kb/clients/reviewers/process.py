@@ -12,8 +12,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from kb.base.model_failure import Stopped
 from kb.review.models.choice import CLIENTS, Choice
-from kb.review.models.failure import Stopped
 
 
 class Finished(NamedTuple):

@@ -10,10 +10,10 @@ from pydantic import BaseModel, ValidationError, model_validator
 
 from kb.base.dependency import Dependency
 from kb.base.layout import Kind
+from kb.base.model_exchange import Reply, Schema
+from kb.base.model_failure import Stopped, cited
 from kb.candidates.evidence import Evidence
 from kb.notes.note import dependency_from
-from kb.review.models.exchange import Reply, Schema
-from kb.review.models.failure import Stopped, cited
 from kb.review.proposal import Proposal
 from kb.runs.run import Run
 

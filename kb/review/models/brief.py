@@ -9,11 +9,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from kb.base.display import printable
+from kb.base.model_exchange import compact, size
 from kb.base.secrets import redact
 from kb.candidates.record import Candidate
 from kb.index.index import Indexed
 from kb.notes.note import Note
-from kb.review.models.exchange import compact, size
 from kb.runs.run import Run, ToolCall
 
 MAX_BYTES = 24_000

@@ -5,10 +5,10 @@ import os
 import time
 from bisect import bisect_right
 
+from kb.base.model_exchange import Backend, Reply, Request, Usage, size
+from kb.base.model_failure import Stopped, timed_out
 from kb.review.models import ledger
 from kb.review.models.brief import MAX_BYTES, MIN_BYTES
-from kb.review.models.exchange import Backend, Reply, Request, Usage, size
-from kb.review.models.failure import Stopped, timed_out
 from kb.review.models.model import Model
 from kb.review.models.prices import dollars
 from kb.store.settings import Settings

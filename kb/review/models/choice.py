@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from kb.base.model_failure import Stopped, cited
 from kb.clients.reviewers.logins import CLAUDE_TOKEN, client_route, codex_config
-from kb.review.models.failure import Stopped, cited
-from kb.review.models.routes import changed_keys, environment_on, route_from
+from kb.clients.reviewers.routes import changed_keys, environment_on, route_from
 from kb.store.route import Route
 
 

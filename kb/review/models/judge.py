@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from pydantic import Field
 
+from kb.base.model_exchange import Request
+from kb.base.model_failure import Stopped
 from kb.review.models import restraint
 from kb.review.models.answer import Shape, read_answer, schema_of
 from kb.review.models.brief import EXCERPT, Turn, turns_that_fit, write_brief
 from kb.review.models.budget import Budget, Conversation
-from kb.review.models.exchange import Request
-from kb.review.models.failure import Stopped
 from kb.review.models.prompts import prompt
 from kb.review.models.run_models import Readers
 from kb.runs.run import Run

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from kb.base.clock import now
-from kb.review.models.failure import Stopped
+from kb.base.model_failure import Stopped
 from kb.review.models.prices import dollars
 from kb.store.state import State
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from kb.base.model_exchange import Backend, Call, Reply, Request, Usage, compact, size
+from kb.base.model_failure import missing_extra
 from kb.review.models.answer import Shape, read_answer
 from kb.review.models.brief import Encode, encoded_for_client
 from kb.review.models.choice import Choice
-from kb.review.models.exchange import Backend, Call, Reply, Request, Usage, compact, size
-from kb.review.models.failure import missing_extra
 from kb.review.models.prices import Price
 from kb.review.models.prompts import prompt
 

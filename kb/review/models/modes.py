@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from pydantic import ValidationError
 
+from kb.base.model_exchange import Request, Step, size
 from kb.review.models.answer import Lesson, Lessons, Unchecked, malformed, mistake, read_answer, schema_of
 from kb.review.models.brief import Brief
 from kb.review.models.budget import Conversation
-from kb.review.models.exchange import Request, Step, size
 from kb.review.models.prompts import prompt
 from kb.review.models.tools import Desk, tools
 from kb.review.proposal import Proposal

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from kb.base.layout import GLOBAL
+from kb.base.model_exchange import Request
 from kb.candidates.record import Candidate
 from kb.review.models.brief import FULL, SKIM, Background, Brief, Turn, turns_that_fit, write_brief
 from kb.review.models.budget import Budget
-from kb.review.models.exchange import Request
 from kb.review.models.model import Model
 from kb.review.models.modes import opening
 from kb.review.models.run_models import Readers

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 
 from kb.base.display import counted
+from kb.base.model_exchange import size
+from kb.base.model_failure import Stopped
 from kb.review.models.budget import Budget
-from kb.review.models.exchange import size
-from kb.review.models.failure import Stopped
 from kb.review.models.prices import dollars
 from kb.review.models.reviewer import MOST_LOOKS, due_piles
 from kb.review.models.run_models import Readers

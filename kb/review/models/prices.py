@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from kb.base.model_exchange import Usage
+from kb.base.model_failure import Stopped
 from kb.clients.reviewers.logins import claude_variables
+from kb.clients.reviewers.routes import environment_on
 from kb.review.models.choice import Choice
-from kb.review.models.exchange import Usage
-from kb.review.models.failure import Stopped
-from kb.review.models.routes import environment_on
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelPrice

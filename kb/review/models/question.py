@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Generic
 
+from kb.base.model_exchange import Request, size
+from kb.base.model_failure import Stopped
 from kb.base.secrets import redact
 from kb.review.models.answer import S, Shape, read_answer, schema_of
 from kb.review.models.brief import HEADING
 from kb.review.models.budget import Budget, Conversation
-from kb.review.models.exchange import Request, size
-from kb.review.models.failure import Stopped
 from kb.review.models.model import Model
 from kb.review.models.prompts import prompt
 from kb.review.models.run_models import Readers

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from kb.base.clock import now, timestamp
-from kb.review.models.failure import Stopped
+from kb.base.model_failure import Stopped
 from kb.review.models.ledger import KEPT_DAYS, days_ago, today
 from kb.runs.run import Run
 from kb.store.settings import Settings

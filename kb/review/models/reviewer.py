@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from kb.base.display import counted
+from kb.base.model_exchange import Backend
+from kb.base.model_failure import Stopped
 from kb.review.models import restraint
 from kb.review.models.brief import Turn
 from kb.review.models.budget import Budget, Conversation
-from kb.review.models.exchange import Backend
-from kb.review.models.failure import Stopped
 from kb.review.models.judge import require_worth_reviewing
 from kb.review.models.modes import ask_in_steps, ask_once
 from kb.review.models.piles import Pile, piles_of

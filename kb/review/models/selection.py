@@ -4,8 +4,8 @@ import shutil
 from contextlib import suppress
 from typing import Literal
 
+from kb.base.model_failure import Stopped
 from kb.review.models.choice import CLIENTS, SERVICES, Choice, present_route
-from kb.review.models.failure import Stopped
 from kb.store.chosen_model import NO_MODEL, OWN
 from kb.store.repository import Repository
 from kb.store.route import Route

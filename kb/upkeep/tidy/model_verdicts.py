@@ -3,11 +3,11 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 
+from kb.base.model_failure import Stopped
 from kb.base.secrets import redact
 from kb.index.index import Indexed
 from kb.review.models.answer import Shape
 from kb.review.models.budget import Budget
-from kb.review.models.failure import Stopped
 from kb.review.models.prompts import prompt
 from kb.review.models.question import Question
 from kb.review.models.run_models import Readers

@@ -6,7 +6,7 @@ import shlex
 from functools import lru_cache
 from typing import Any
 
-from kb.clients.readers.shapes import as_text, mapping, string
+from kb.base.json_shapes import as_text, mapping, string
 from kb.runs.run import ToolCall
 from kb.runs.tools import EDITORS, SHELLS, VIEWERS
 
