@@ -1,4 +1,6 @@
+import gc
 import os
+import shutil
 import sys
 from contextlib import closing
 from functools import partial
@@ -16,18 +18,29 @@ from tests.reliability.form import scaled
 
 KEPT_VARIABLES = ("PATH", "TMPDIR", "PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX", "PYTEST_CURRENT_TEST")
 OUTER_ENVIRONMENT = dict(os.environ)
+MEMORY = "/dev/shm"
 
 settings.register_profile("kb", max_examples=scaled(100, 1000), deadline=None, database=None)
 settings.load_profile("kb")
 
 
-@pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    """Every test gets a throwaway HOME, a clean environment and an empty working directory."""
+def pytest_configure():
+    # As in the `kb` command. With the providers' SDKs loaded, Python's default looks for cycles far too often.
+    gc.set_threshold(50_000)
+    # kb and Git wait for the disk at every commit, so the tests' files go to memory where there is room.
+    usable = os.access(MEMORY, os.W_OK) and not os.statvfs(MEMORY).f_flag & os.ST_NOEXEC
+    if usable and shutil.disk_usage(MEMORY).free > 2**30:
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", MEMORY)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+def move_into(folder, monkeypatch):
     for name in list(os.environ):
         if name not in KEPT_VARIABLES:
             monkeypatch.delenv(name)
-    folder = tmp_path / "home"
     (folder / "work").mkdir(parents=True)
     (folder / ".gitconfig").write_text(
         "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n"
@@ -40,10 +53,28 @@ def home(tmp_path, monkeypatch):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test gets a throwaway HOME, a clean environment and an empty working directory."""
+    return move_into(tmp_path / "home", monkeypatch)
+
+
+@pytest.fixture(scope="session")
+def new_repository(tmp_path_factory):
+    """What `kb init` makes, made once."""
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        folder = move_into(tmp_path_factory.mktemp("template"), monkeypatch)
+        KnowledgeBase.init().close()
+    for sample in folder.glob("kb/.git/hooks/*.sample"):
+        sample.unlink()
+    return folder / "kb"
+
+
 @pytest.fixture
-def repo(home):
+def repo(home, new_repository):
     """A new knowledge repository at ~/kb."""
-    KnowledgeBase.init().close()
+    shutil.copytree(new_repository, home / "kb", dirs_exist_ok=True)
+    run_git(home / "kb", "update-index", "--refresh")
     return home / "kb"
 
 

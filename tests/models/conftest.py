@@ -11,8 +11,8 @@ def server(home, monkeypatch):
 
 
 @pytest.fixture
-def base(home):
+def base(repo):
     """The repository at ~/kb, holding one run, r1, with a correction in it."""
-    knowledge = Knowledge(home / "kb")
+    knowledge = Knowledge(repo)
     knowledge.add_run()
     return knowledge
