@@ -72,7 +72,9 @@ class Material:
         wanted = [word for word in _words(code) if not re.fullmatch(_PLACEHOLDER, word)]
         pieces = (piece.strip("./") for word in wanted for piece in re.split(_PLACEHOLDER, word))
         clue = max(pieces, key=len, default="")
-        for line in self._text.splitlines() if clue in self._text else ():
+        if clue not in self._text:
+            return False
+        for line in self._text.splitlines():
             if clue in line:
                 remaining = iter(self._words_of(line))
                 if all(any(_names(word, other) for other in remaining) for word in wanted):

@@ -27,7 +27,7 @@ class Sieve:
         self.left_over: list[Proposal] = []
         """What came after the fourth candidate, from the first that would have passed."""
 
-    def sift(self, ranked: Sequence[Proposal], beyond_four: bool) -> "Sieve":
+    def sift(self, ranked: Sequence[Proposal], beyond_four: bool) -> None:
         """With `beyond_four`, each further four are logged as a review of their own."""
         for position, proposal in enumerate(ranked):
             try:
@@ -42,7 +42,6 @@ class Sieve:
                     break
                 self.entries.append(self._new_entry())
             self._keep("Propose", candidate)
-        return self
 
     def drop(self, proposal: Proposal, dropped: Dropped) -> None:
         text = "" if dropped.reason in ("secret", "purged") else excerpt(proposal.text or proposal.path)

@@ -1,4 +1,4 @@
-"""`kb learn`: a run of its own, the same checks, the same gate, one commit."""
+"""`kb learn`: a typed lesson becomes a run of its own, passes the usual checks, and is accepted in one commit."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -24,6 +24,7 @@ from kb.review.builtin.enrichment import enriched
 from kb.review.builtin.lessons import as_lesson
 from kb.review.known import Known
 from kb.review.log import Kept, LoggedReview
+from kb.review.models import note_choice
 from kb.review.proposal import Proposal
 from kb.review.result import Dropped
 from kb.review.review import BUILT_IN, Review
@@ -47,7 +48,7 @@ class Lesson:
     run: Run
     candidate: Candidate
     notice: str = ""
-    """What to tell the person before they decide: similar notes, or why the model did not shape it."""
+    """What to tell the person before they decide: similar notes, or why the model did not file it."""
 
 
 def prepare(
@@ -77,47 +78,20 @@ def prepare(
         sources=list(sources),
         speaker="agent" if agent else "person",
     )
-    plain = as_lesson(run.request, run)
-    shaped, notice = (None, "") if agent else _shaped_by_model(queue, run)
+    filed, notice = (None, "") if agent else _filed_by_model(queue, run)
 
-    def drafted(proposal: Proposal, indexes: list[Index]) -> Candidate:
-        proposal = replace(
-            proposal, kind=kind or proposal.kind, everywhere=_reach(proposal, kind, everywhere)
-        )
-        if everywhere is False and proposal.kind == "profile":
-            proposal = replace(proposal, kind="memory")
-        proposal = enriched(proposal, run)
-        proposal = replace(
-            proposal, depends_on=(*proposal.depends_on, *(Dependency(resource=name) for name in sources))
-        )
-        if agent:
-            proposal = replace(
-                proposal, why=f"The agent {agent} wrote this; these are not your words.", score=0.5
-            )
-        admission = Admission(queue, indexes, {run.id: run}.get)
-        candidate = admission.admit(proposal, asked_for=not agent)
-        if candidate.similar and not agent:
-            _require_not_accepted(admission.known, proposal.text, place)
-        # Saying a waiting lesson outright decides it.
-        waiting = None if agent else admission.known.same_undecided(proposal.text, (), place)
-        if waiting and waiting.repository == candidate.repository:
-            evidence = (*candidate.evidence, *waiting.evidence)
-            path = waiting.path if _same_file(queue, waiting, candidate) else candidate.path
-            similar = tuple(other for other in candidate.similar if other != waiting.id)
-            return replace(candidate, id=waiting.id, path=path, evidence=evidence, similar=similar)
-        return candidate
+    def drafted(proposal: Proposal) -> Candidate:
+        proposal = _with_options(proposal, run, kind, everywhere)
+        return consult(queue.repository.home, lambda indexes: _admitted(queue, indexes, proposal, run, place))
 
-    def admitted(indexes: list[Index]) -> tuple[Candidate, str]:
-        cause = notice
-        if shaped:
-            try:
-                return drafted(shaped, indexes), ""
-            except Dropped as dropped:
-                cause = f"The model's wording was dropped: {dropped.detail}."
-        return drafted(plain, indexes), cause
-
+    candidate = None
+    if filed:
+        try:
+            candidate, notice = drafted(filed), ""
+        except Dropped as dropped:
+            notice = f"The model's wording was dropped: {dropped.detail}."
     try:
-        candidate, notice = consult(queue.repository.home, admitted)
+        candidate = candidate or drafted(as_lesson(run.request, run))
     except Dropped as dropped:
         if dropped.reason in ("already_active", "already_pending"):
             raise AlreadyKnown(f"Nothing was written, because {dropped.detail} already.") from None
@@ -142,10 +116,8 @@ def leave_for_review(queue: Queue, lesson: Lesson) -> Candidate:
     with queue.repository.locked():
         _require_still_new(queue, lesson)
         for waiting in queue.branch_of(candidate).records("pending"):
-            if waiting.id != candidate.id and (waiting.path, waiting.statement) == (
-                candidate.path,
-                candidate.statement,
-            ):
+            is_same = waiting.path == candidate.path and waiting.statement == candidate.statement
+            if is_same and waiting.id != candidate.id:
                 raise AlreadyKnown(f"Nothing was written, because {waiting.id} proposes it already.")
         traces.propose(queue, [Step("Propose", candidate, "pending")], _trace(lesson))
     return candidate
@@ -183,34 +155,64 @@ def _require_storable(text: str) -> None:
         )
 
 
-def _reach(proposal: Proposal, kind: Kind | None, everywhere: bool | None) -> bool:
-    if everywhere is not None:
-        return everywhere
-    return proposal.everywhere and not (proposal.kind == "profile" and kind not in (None, "profile"))
-
-
-def _same_file(queue: Queue, waiting: Candidate, candidate: Candidate) -> bool:
-    alike = (waiting.kind, waiting.note.scope) == (
-        candidate.kind,
-        candidate.note.scope,
-    ) and waiting.kind != "skill"
-    return (
-        alike
-        and waiting.action == candidate.action == "create"
-        and queue.judged(waiting).status != "obsolete"
-    )
-
-
-def _shaped_by_model(queue: Queue, run: Run) -> tuple[Proposal | None, str]:
+def _filed_by_model(queue: Queue, run: Run) -> tuple[Proposal | None, str]:
+    """The lesson as a model files it or, where one is set and failed, the reason."""
     if not stored_settings(queue.repository.home.state_dir).get("model"):
         return None, ""
     settings = queue.repository.settings
     if reviewer_in(settings) == BUILT_IN:
         return None, ""
-    from kb.review.models.note_choice import shape_lesson
-
     review = Review(queue, reviewer_in(settings))
-    return shape_lesson(review, settings, run), review.result.message
+    return note_choice.shape_lesson(review, settings, run), review.result.message
+
+
+def _with_options(proposal: Proposal, run: Run, kind: Kind | None, everywhere: bool | None) -> Proposal:
+    """What the caller said of its kind, scope and sources overrides what was read from its text."""
+    if everywhere is None:
+        is_no_longer_personal = proposal.kind == "profile" and kind not in (None, "profile")
+        proposal = replace(proposal, everywhere=proposal.everywhere and not is_no_longer_personal)
+    else:
+        proposal = replace(proposal, everywhere=everywhere)
+    kind = kind or proposal.kind
+    if everywhere is False and kind == "profile":
+        kind = "memory"
+    proposal = enriched(replace(proposal, kind=kind), run)
+    sources = (Dependency(resource=name) for name in run.sources)
+    proposal = replace(proposal, depends_on=(*proposal.depends_on, *sources))
+    if run.speaker == "agent":
+        return replace(
+            proposal, why=f"The agent {run.agent} wrote this; these are not your words.", score=0.5
+        )
+    return proposal
+
+
+def _admitted(queue: Queue, indexes: list[Index], proposal: Proposal, run: Run, place: Place) -> Candidate:
+    admission = Admission(queue, indexes, {run.id: run}.get)
+    if run.speaker == "agent":
+        return admission.admit(proposal)
+    candidate = admission.admit(proposal, asked_for=True)
+    if candidate.similar:
+        _require_not_accepted(admission.known, proposal.text, place)
+    waiting = admission.known.same_undecided(proposal.text, (), place)
+    if waiting is None or waiting.repository != candidate.repository:
+        return candidate
+    # Saying a waiting lesson outright decides it.
+    return replace(
+        candidate,
+        id=waiting.id,
+        path=waiting.path if _same_file(queue, waiting, candidate) else candidate.path,
+        evidence=(*candidate.evidence, *waiting.evidence),
+        similar=tuple(other for other in candidate.similar if other != waiting.id),
+    )
+
+
+def _same_file(queue: Queue, waiting: Candidate, candidate: Candidate) -> bool:
+    return (
+        waiting.action == candidate.action == "create"
+        and waiting.kind == candidate.kind != "skill"
+        and waiting.note.scope == candidate.note.scope
+        and queue.judged(waiting).status != "obsolete"
+    )
 
 
 def _trace(lesson: Lesson) -> Trace:

@@ -31,17 +31,20 @@ class Wordings:
         for item in candidate.evidence:
             if not candidate.is_undecided:
                 self._by_evidence.setdefault(item, []).append(candidate.id)
-            for form in self._forms_of(item) if canonical(item.quote) not in texts else ():
-                self._by_quote.setdefault(form, []).append(candidate.id)
+            if canonical(item.quote) not in texts:
+                for form in self._forms_of(item):
+                    self._by_quote.setdefault(form, []).append(candidate.id)
 
     def same(self, text: str, evidence: Sequence[Evidence] = ()) -> list[Candidate]:
         """Those with this text, those that quote it, those that it quotes, and those decided on its evidence.
 
         Equal quotes from different runs do not count, because "no, not that one" can teach many things.
         """
-        form = canonical(text) if self._by_text else ""
+        if not self._by_text:
+            return []
+        form = canonical(text)
         ids = [*self._by_text.get(form, ()), *self._by_quote.get(form, ())]
-        for item in evidence if self._by_text else ():
+        for item in evidence:
             ids += self._by_evidence.get(item, ())
             if canonical(item.quote) != form:
                 ids += (id for quoted in self._forms_of(item) for id in self._by_text.get(quoted, ()))

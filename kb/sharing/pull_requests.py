@@ -16,7 +16,8 @@ from kb.candidates.decisions import acceptable, change_of
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate, Folder
 from kb.notes.change import Approver, Change
-from kb.sharing.remote import Behind, Remote, words_of
+from kb.sharing import rewrites
+from kb.sharing.remote import Behind, Remote, error_text
 
 _GH_SECONDS = 60
 
@@ -41,7 +42,7 @@ def submit(queue: Queue, prefix: str, approve: Approver | None, with_evidence: b
         candidate = acceptable(queue, candidate.id)
     branch = queue.branch_of(candidate)
     repository, remote, name = branch.repository, Remote.of(branch.repository), f"learn/{candidate.id}"
-    base = remote.fetch()
+    base = rewrites.fetch(remote)
     if base is None:
         raise KbError(f"{remote.name} has no {remote.branch} yet. Nothing was pushed. Run `kb sync` first.")
     _require_same_targets(remote, base, candidate)
@@ -57,11 +58,11 @@ def submit(queue: Queue, prefix: str, approve: Approver | None, with_evidence: b
     if pushed_before and _contents(remote, pushed_before) == _contents(remote, commit):
         commit = pushed_before
     # Recorded first: a merge must be noticed even if kb dies right after the push.
-    _record(queue, candidate, name)
+    _record_submission(queue, candidate, name)
     try:
         said = remote.push(commit, name, base, replacing=pushed_before if pushed_before != commit else None)
     except KbError as error:
-        _record(queue, candidate, candidate.submitted)
+        _record_submission(queue, candidate, candidate.submitted)
         if isinstance(error, Behind):
             raise Conflict(
                 f"{error} Someone has edited or closed its pull request, so go on there."
@@ -72,7 +73,13 @@ def submit(queue: Queue, prefix: str, approve: Approver | None, with_evidence: b
     description = redact(_description(candidate, change, with_evidence))
     address, notice = _open_with_gh(remote, name, change.summary, description)
     return Submission(
-        candidate.id, name, commit, bool(address), address or _page(remote, name, said), description, notice
+        candidate.id,
+        name,
+        commit,
+        bool(address),
+        address or _pull_request_page(remote, name, said),
+        description,
+        notice,
     )
 
 
@@ -93,7 +100,7 @@ def _contents(remote: Remote, commit: str) -> str:
     return git(remote.repository.root, "log", "-1", "--no-show-signature", "--format=%T %P %B", commit)
 
 
-def _record(queue: Queue, seen: Candidate, submitted: str) -> None:
+def _record_submission(queue: Queue, seen: Candidate, submitted: str) -> None:
     branch = queue.branch_of(seen)
     with branch.repository.locked():
         present = queue.get(seen.id) if seen.status == "accepted" else queue.undecided(seen.id, seen.version)
@@ -132,7 +139,7 @@ def _open_with_gh(remote: Remote, branch: str, title: str, description: str) -> 
         "GH_REPO": project if project.startswith("github.com/") else "",
         "GH_PROMPT_DISABLED": "1",
     }
-    env |= _choosing(remote.name, int(env.get("GIT_CONFIG_COUNT") or 0))
+    env |= _default_remote_setting(remote.name, int(env.get("GIT_CONFIG_COUNT") or 0))
     try:
         done = subprocess.run(
             command,
@@ -147,10 +154,10 @@ def _open_with_gh(remote: Remote, branch: str, title: str, description: str) -> 
     address = re.search(r"https?://\S{1,500}/pull/\d+", (done.stdout + done.stderr).decode(errors="replace"))
     if address:
         return address[0], ""
-    return "", f"`gh` could not open the pull request: {words_of(done)}"
+    return "", f"`gh` could not open the pull request: {error_text(done)}"
 
 
-def _choosing(remote: str, position: int) -> dict[str, str]:
+def _default_remote_setting(remote: str, position: int) -> dict[str, str]:
     """The setting that `gh repo set-default` would store, for this one command."""
     return {
         "GIT_CONFIG_COUNT": str(position + 1),
@@ -159,7 +166,7 @@ def _choosing(remote: str, position: int) -> dict[str, str]:
     }
 
 
-def _page(remote: Remote, branch: str, forge_said: str) -> str:
+def _pull_request_page(remote: Remote, branch: str, forge_said: str) -> str:
     if offered := re.search(r"^remote:\s+(https?://\S*(?:pull|merge_requests|compare)\S*)", forge_said, re.M):
         return offered[1]
     project = project_names.from_remote(remote.url)

@@ -13,7 +13,6 @@ from kb.base.errors import KbError
 from kb.base.git import git, try_git
 from kb.base.layout import checkout_at
 from kb.base.secrets import redact
-from kb.sharing import rewrites
 from kb.store.format import require_known_format_at
 from kb.store.outbound.push_checks import require_fit_to_push
 from kb.store.repository import Repository
@@ -64,7 +63,6 @@ class Remote:
 
     def fetch(self) -> str | None:
         """The tip of main at the remote; None while it has none."""
-        rewrites.remember_tip(self)
         wanted = f"+refs/heads/{self.branch}:{self.tracking}"
         done = self._git("fetch", "-q", "--no-tags", "--", self.name, wanted)
         if b"couldn't find remote ref" in done.stderr:
@@ -89,7 +87,7 @@ class Remote:
         ):
             raise Behind(f"{branch} at {self.name} has commits that this push lacks. Nothing was pushed.")
         if b"[remote rejected]" in done.stdout or b"hook" in done.stderr:
-            raise Refused(f"{self.name} refused the push of {branch}: {words_of(done)}")
+            raise Refused(f"{self.name} refused the push of {branch}: {error_text(done)}")
         raise self._unreachable(done)
 
     def _git(self, *arguments: str) -> CompletedProcess[bytes]:
@@ -98,7 +96,7 @@ class Remote:
 
     def _unreachable(self, done: CompletedProcess[bytes]) -> KbError:
         return KbError(
-            f"Could not use {self.name} of {self.repository.root}: {words_of(done)} "
+            f"Could not use {self.name} of {self.repository.root}: {error_text(done)} "
             "Nothing was lost. Check the network, the address and your Git credentials, and try again."
         )
 
@@ -136,7 +134,7 @@ def _clone(source: str, folder: Path) -> None:
     done = try_git(folder.parent, "clone", "-q", *only_main, "--", source, str(folder), env=formats)
     if done.returncode:
         raise KbError(
-            f"Could not clone {redact(source)}: {words_of(done)} Check the address and your Git credentials."
+            f"Could not clone {redact(source)}: {error_text(done)} Check the address and your Git credentials."
         )
     if git(folder, "rev-parse", "--show-object-format") != "sha1":
         raise KbError(
@@ -154,7 +152,7 @@ def _main_at(source: str, folder: Path) -> list[str]:
     return ["--branch=main"] if listed else []
 
 
-def words_of(done: CompletedProcess[bytes]) -> str:
+def error_text(done: CompletedProcess[bytes]) -> str:
     lines = (
         re.sub(r"^(fatal|error|remote): *", "", line).strip()
         for line in done.stderr.decode(errors="replace").splitlines()

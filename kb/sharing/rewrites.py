@@ -1,16 +1,17 @@
 """Notices that a remote's history was rewritten, so that what it dropped is not pushed back."""
 
-from __future__ import annotations
-
 import hashlib
-from typing import TYPE_CHECKING
 
 from kb.base import project_names
 from kb.base.errors import Conflict
 from kb.base.git import git, try_git
+from kb.sharing.remote import Remote
 
-if TYPE_CHECKING:
-    from kb.sharing.remote import Remote
+
+def fetch(remote: Remote) -> str | None:
+    """The tip of main at the remote, fetched without forgetting the tip before it."""
+    remember_tip(remote)
+    return remote.fetch()
 
 
 def remember_tip(remote: Remote) -> None:

@@ -10,9 +10,9 @@ from kb.candidates.branch import CandidatesBranch
 from kb.candidates.settlement import merged_as, remember_squash, settle
 from kb.index.refresh import consult
 from kb.notes.note_changes import edited_by_hand
+from kb.sharing import rewrites
 from kb.sharing.names_file import record_names
 from kb.sharing.remote import Behind, Refused, Remote
-from kb.sharing.rewrites import remember_tip, require_nothing_dropped
 from kb.store import commits, history
 from kb.store.branches import Moved
 from kb.store.format import require_known_format
@@ -46,8 +46,8 @@ def sync(branch: CandidatesBranch, remote: Remote, prefer: Side | None = None) -
         for tries_left in reversed(range(_TRIES)):
             try:
                 with repository.branches.using_remote():
-                    theirs = remote.fetch()
-                    require_nothing_dropped(remote, theirs)
+                    theirs = rewrites.fetch(remote)
+                    rewrites.require_nothing_dropped(remote, theirs)
                     if theirs:
                         result.pulled += _pull(branch, remote, theirs, prefer)
                     result.names += record_names(repository)
@@ -132,7 +132,7 @@ def _push(remote: Remote, theirs: str | None) -> int:
     outgoing = _count(repository, theirs, mine)
     if outgoing:
         remote.push(mine, remote.branch, theirs)
-        remember_tip(remote)
+        rewrites.remember_tip(remote)
     return outgoing
 
 

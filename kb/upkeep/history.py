@@ -1,4 +1,4 @@
-"""Looking back: what was learned, and where a note came from."""
+"""`kb log`, `kb why` and `kb diff`: what was learned, and where a note came from."""
 
 import re
 from collections.abc import Generator, Iterator
@@ -77,10 +77,11 @@ def log(repositories: list[Repository], selection: Selection, limit: int | None)
 
 def selected(repository: Repository, selection: Selection) -> Generator[Commit, None, None]:
     root = repository.root
-    span = [f"--max-age={history.seconds_at(root, selection.since)}"] if selection.since else []
-    span += (
-        [f"--min-age={history.seconds_at(root, selection.until, end_of_day=True)}"] if selection.until else []
-    )
+    span = []
+    if selection.since:
+        span.append(f"--max-age={history.seconds_at(root, selection.since)}")
+    if selection.until:
+        span.append(f"--min-age={history.seconds_at(root, selection.until, end_of_day=True)}")
     within = ["--", selection.path] if selection.path else ["--"]
     in_session = _runs_of(repository, selection.session) if selection.session else set()
     with closing(history.commits(root, "--no-merges", *span, repository.main_tip(), *within)) as commits:

@@ -34,7 +34,7 @@ def named(queue: Queue, name: str) -> list[Acceptance]:
     for repository in repositories:
         found = history.one_commit(repository.root, name)
         if found and history.is_ancestor(repository.root, found.id, repository.main_tip()):
-            return _standing(repository, list(with_lost_trailers(repository, iter([found]))), name)
+            return _revertible(repository, list(with_lost_trailers(repository, iter([found]))), name)
     if name.isalnum():
         for repository in repositories:
             main = history.commits(repository.root, "--no-merges", repository.main_tip(), "--", files=False)
@@ -49,7 +49,7 @@ def named(queue: Queue, name: str) -> list[Acceptance]:
                 candidate, commit = taken.popitem()
                 whole = history.one_commit(repository.root, commit.id) or commit
                 parts = with_lost_trailers(repository, iter([whole]))
-                return _standing(
+                return _revertible(
                     repository, [each for each in parts if each.trailer("Candidate") == candidate], name
                 )
     try:
@@ -58,7 +58,7 @@ def named(queue: Queue, name: str) -> list[Acceptance]:
         raise NotFound(
             f"There is no accepted candidate, commit or note {name!r}. `kb log` lists them."
         ) from None
-    return _standing(repository, list(life_of(repository, path)), name)[:1]
+    return _revertible(repository, list(life_of(repository, path)), name)[:1]
 
 
 def taught_by(queue: Queue, selection: Selection) -> list[Acceptance]:
@@ -85,7 +85,9 @@ def revert(
         changed = [replace(file, path=moves.get(file.path, file.path)) for file in commit.files]
         repository.worktree.require_committed([file.path for file in changed])
         try:
-            edits = tuple(edit for file in changed if (edit := _undoing(repository, commit, file, files)))
+            edits = tuple(
+                edit for file in changed if (edit := _inverse_edit(repository, commit, file, files))
+            )
         except Conflict as conflict:
             result.left.append(str(conflict))
             continue
@@ -106,7 +108,7 @@ def revert(
     return result
 
 
-def _standing(repository: Repository, commits: list[Commit], name: str) -> list[Acceptance]:
+def _revertible(repository: Repository, commits: list[Commit], name: str) -> list[Acceptance]:
     if not any(commit.trailer("Candidate") for commit in commits):
         raise KbError(f"{name} did not come from a candidate. Use `kb rm`, `kb edit` or `git revert`.")
     if standing := _not_reverted(repository, commits):
@@ -117,10 +119,10 @@ def _standing(repository: Repository, commits: list[Commit], name: str) -> list[
 def _not_reverted(repository: Repository, commits: list[Commit]) -> list[Commit]:
     selection = ("-i", "--grep=reverts", repository.main_tip(), "--")
     undone: set[str] = set()
-    void: set[str] = set()
+    reverted_reverts: set[str] = set()
     for revert in history.commits(repository.root, *selection, files=False):
-        if revert.id not in void:
-            void.update(revert.trailers("Reverts"))
+        if revert.id not in reverted_reverts:
+            reverted_reverts.update(revert.trailers("Reverts"))
             undone.update(
                 revert.trailers("Undoes")
                 or (part.trailer("Candidate") for part in undone_by(repository, revert))
@@ -128,7 +130,7 @@ def _not_reverted(repository: Repository, commits: list[Commit]) -> list[Commit]
     return [commit for commit in commits if commit.trailer("Candidate") not in ("", *undone)]
 
 
-def _undoing(
+def _inverse_edit(
     repository: Repository,
     commit: Commit,
     file: FileChange,

@@ -9,6 +9,7 @@ from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate
 from kb.notes.files import load_note
 from kb.notes.note import summary
+from kb.review.models import question
 from kb.review.quotes import span_of
 from kb.review.result import ReviewResult
 from kb.runs.store import RunStore
@@ -19,12 +20,16 @@ from kb.text.comparison import says
 
 def accept_automatically(queue: Queue, settings: Settings, result: ReviewResult) -> list[Candidate]:
     """Of the candidates that a review has just made. Each acceptance is a commit of its own."""
+    if not settings.auto_accept:
+        return []
     accepted = []
-    for id in result.candidates if settings.auto_accept else ():
+    for id in result.candidates:
         # With a merge in progress, say, the candidate waits like any other.
         with suppress(KbError):
             candidate = queue.undecided(id)
-            if _only_adds(queue.repository, candidate) and _is_theirs(queue, settings, result, candidate):
+            if _only_adds(queue.repository, candidate) and _is_persons_own_words(
+                queue, settings, result, candidate
+            ):
                 accepted.append(accept(queue, id, lambda _: True, candidate.version, automatic=True))
     return accepted
 
@@ -41,10 +46,10 @@ def _only_adds(repository: Repository, candidate: Candidate) -> bool:
     if candidate.action == "create":
         return True
     before = load_note(repository.root, candidate.path)
-    return says(candidate.note.body, before.body) and _is_as_learned(repository, candidate)
+    return says(candidate.note.body, before.body) and _was_never_edited(repository, candidate)
 
 
-def _is_as_learned(repository: Repository, candidate: Candidate) -> bool:
+def _was_never_edited(repository: Repository, candidate: Candidate) -> bool:
     """Whether every commit of the note is the acceptance of an unedited candidate. A skill is its folder."""
     path = candidate.path.rpartition("/")[0] if candidate.kind == "skill" else candidate.path
     trailers = "--format=x%n%(trailers:key=Candidate,key=Edited)"
@@ -53,7 +58,9 @@ def _is_as_learned(repository: Repository, candidate: Candidate) -> bool:
     return bool(commits) and by_kb and not repository.worktree.uncommitted([path])
 
 
-def _is_theirs(queue: Queue, settings: Settings, result: ReviewResult, candidate: Candidate) -> bool:
+def _is_persons_own_words(
+    queue: Queue, settings: Settings, result: ReviewResult, candidate: Candidate
+) -> bool:
     """Whether it is the person's own sentences, or a wording of them that a second request confirms."""
     store, runs = RunStore(queue.repository.state), []
     for item in candidate.evidence:
@@ -68,8 +75,6 @@ def _is_theirs(queue: Queue, settings: Settings, result: ReviewResult, candidate
         return True
     if not runs or not settings.model:
         return False
-    from kb.review.models.question import confirm_wording
-
     # Only this run's words, so that a conversation goes to no model that has not read it.
     quotes = [item.quote for item in candidate.evidence if item.run == runs[0].id]
-    return confirm_wording(queue.repository.state, settings, result, runs[0], wording, quotes)
+    return question.confirm_wording(queue.repository.state, settings, result, runs[0], wording, quotes)

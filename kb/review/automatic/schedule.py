@@ -11,7 +11,7 @@ from kb.base.display import counted
 from kb.candidates.queue import Queue
 from kb.review.automatic.auto_accept import accept_automatically
 from kb.review.automatic.status import LAST_CHECK, LAST_REVIEW, OFF
-from kb.review.automatic.triggers import Marks, Trigger, find_trigger, newest_seq
+from kb.review.automatic.triggers import Positions, Trigger, find_trigger, newest_seq
 from kb.review.result import ReviewResult
 from kb.review.review import BUILT_IN
 from kb.review.reviewers import reviewer_in, run_review
@@ -19,7 +19,7 @@ from kb.store.local.settings import Settings
 from kb.store.lock import Busy, lock_at
 from kb.store.repository import Repository
 
-_MARKS, _STARTED = "automatic_marks", "automatic_review_started"
+_POSITIONS, _STARTED = "automatic_marks", "automatic_review_started"
 
 
 class Outcome(NamedTuple):
@@ -41,10 +41,10 @@ def review_if_due(repository: Repository, settings: Settings, open_queue: Callab
 
 def _review_if_due(repository: Repository, settings: Settings, open_queue: Callable[[], Queue]) -> Outcome:
     state = repository.state
-    marks, newest = Marks(*state.get(_MARKS, ())), newest_seq(repository)
-    trigger = find_trigger(repository, settings, marks)
+    positions, newest = Positions(*state.get(_POSITIONS, ())), newest_seq(repository)
+    trigger = find_trigger(repository, settings, positions)
     if not trigger.run_ids:
-        return _skipped(repository, trigger.reason)._replace(due_in=_wake(trigger, settings))
+        return _skipped(repository, trigger.reason)._replace(due_in=_next_check_in(trigger, settings))
     if wait := _cooldown_left(repository, settings):
         left = counted(math.ceil(wait / 60), "minute") if wait > 90 else counted(math.ceil(wait), "second")
         reason = f"A review is due, because {trigger.reason}. It waits {left} for the cooldown to end."
@@ -56,25 +56,28 @@ def _review_if_due(repository: Repository, settings: Settings, open_queue: Calla
     result = run_review(queue, settings, trigger.run_ids, automatic=True)
     # Turns for which a model's brief had no room go on counting towards the next review.
     if result.status == "completed" and (reviewer_in(settings) == BUILT_IN or not result.remaining_runs):
-        marks = marks._replace(history=newest) if trigger.is_history else marks._replace(review=newest)
-        state.put(_MARKS, marks)
+        positions = (
+            positions._replace(history=newest) if trigger.is_history else positions._replace(review=newest)
+        )
+        state.put(_POSITIONS, positions)
     accepted = accept_automatically(queue, settings, result)
     with state.transaction():
         for key in (LAST_CHECK, LAST_REVIEW):
-            state.put(key, [now(), _account(trigger, result, len(accepted))])
+            state.put(key, [now(), _summary(trigger, result, len(accepted))])
 
     moved_on = result.status == "completed" and (
         result.candidates or result.remaining_runs < len(trigger.run_ids)
     )
     if not moved_on:
         return Outcome(result)
-    following = find_trigger(repository, settings, marks)
+    following = find_trigger(repository, settings, positions)
     return Outcome(
-        result, _cooldown_left(repository, settings) if following.run_ids else _wake(following, settings)
+        result,
+        _cooldown_left(repository, settings) if following.run_ids else _next_check_in(following, settings),
     )
 
 
-def _wake(trigger: Trigger, settings: Settings) -> float | None:
+def _next_check_in(trigger: Trigger, settings: Settings) -> float | None:
     """The built-in reviewer finds little in turns that did not qualify, so nothing stays awake for it."""
     return None if reviewer_in(settings) == BUILT_IN else trigger.quiet_in
 
@@ -92,7 +95,7 @@ def _skipped(repository: Repository, reason: str) -> Outcome:
     return Outcome(ReviewResult("skipped", reason))
 
 
-def _account(trigger: Trigger, result: ReviewResult, accepted: int) -> str:
+def _summary(trigger: Trigger, result: ReviewResult, accepted: int) -> str:
     if result.status != "completed":
         return f"A review was due, because {trigger.reason}, and ended as {result.status}. {result.message}"
     found = counted(len(result.candidates), "candidate")

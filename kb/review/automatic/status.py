@@ -1,4 +1,4 @@
-"""Whether kb is working by itself, for `kb status`."""
+"""For `kb status`: whose hooks run, and why the last automatic review did or did not."""
 
 import os
 import subprocess

@@ -25,8 +25,8 @@ QUIET = 20 * 60
 """Seconds without a turn after which a session counts as over."""
 
 
-class Marks(NamedTuple):
-    """The newest run in the store when something last happened, by its `seq`."""
+class Positions(NamedTuple):
+    """The `seq` of the newest stored run at the last review, and at the last look at history."""
 
     review: int = 0
     history: int = 0
@@ -57,20 +57,22 @@ def why_qualifies(run: Run, settings: Settings) -> str | None:
     return "you corrected or instructed an agent" if corrects_or_instructs(run) else None
 
 
-def find_trigger(repository: Repository, settings: Settings, marks: Marks) -> Trigger:
+def find_trigger(repository: Repository, settings: Settings, positions: Positions) -> Trigger:
     """New runs come first. History gets one look, and only from the built-in reviewer, which costs nothing."""
-    horizon, is_free = Horizon(repository), reviewer_in(settings) == BUILT_IN
+    horizon, is_built_in = Horizon(repository), reviewer_in(settings) == BUILT_IN
     ended = ended_sessions(repository.state)
 
     def is_new(run: Run) -> bool:
         return horizon.is_new(run.agent, run.project, run.finished_at)
 
     new = (turn for turn in _unreviewed(repository, settings, since=horizon.earliest) if is_new(turn.run))
-    trigger = _among(list(islice(new, MOST_RUNS)), settings, marks.review, is_free, ended)
-    if trigger.run_ids or not is_free:
+    trigger = _trigger_among(list(islice(new, MOST_RUNS)), settings, positions.review, is_built_in, ended)
+    if trigger.run_ids or not is_built_in:
         return trigger
-    old = (turn for turn in _unreviewed(repository, settings, after=marks.history) if not is_new(turn.run))
-    history = _among(list(islice(old, MOST_RUNS)), settings, marks.history, is_free, ended)
+    old = (
+        turn for turn in _unreviewed(repository, settings, after=positions.history) if not is_new(turn.run)
+    )
+    history = _trigger_among(list(islice(old, MOST_RUNS)), settings, positions.history, is_built_in, ended)
     return history._replace(is_history=True) if history.run_ids else trigger
 
 
@@ -84,11 +86,11 @@ def _unreviewed(
     """Newest first, without ignored projects and without what a model has been held back from."""
     state, store = repository.state, RunStore(repository.state)
     ignored = outbound.ignored_in(repository)
-    is_free = reviewer_in(settings) == BUILT_IN
+    is_built_in = reviewer_in(settings) == BUILT_IN
     rows = state.db.execute(
         """SELECT seq, id, project, level FROM runs_due JOIN runs USING (seq)
            WHERE level < ? AND finished_at >= ? AND seq > ? ORDER BY finished_at DESC, seq DESC""",
-        (1 if is_free else 2, since, after),
+        (1 if is_built_in else 2, since, after),
     )
     is_due = is_due_in(state, settings)
     for seq, id, project, level in rows.fetchall():
@@ -98,8 +100,8 @@ def _unreviewed(
             yield _Turn(seq, run)
 
 
-def _among(
-    turns: list[_Turn], settings: Settings, last_review: int, is_free: bool, ended: dict[str, str]
+def _trigger_among(
+    turns: list[_Turn], settings: Settings, last_review: int, is_built_in: bool, ended: dict[str, str]
 ) -> Trigger:
     runs = [turn.run for turn in turns]
     reasons = {run.id: reason for run in runs if (reason := why_qualifies(run, settings))}
@@ -121,7 +123,7 @@ def _among(
             f"corrected the agent, and {len(counting):,} of {settings.turn_interval} have ended since the last review.",
             quiet_in=min(over_at.values()) - time.time() if over_at else None,
         )
-    chosen = runs if is_free else _for_a_model(runs, qualifying, counting)
+    chosen = runs if is_built_in else _for_a_model(runs, qualifying, counting)
     return Trigger(reason, tuple(run.id for run in chosen))
 
 

@@ -77,7 +77,8 @@ def _catch_up(state: State) -> None:
         rules, seq = state.get(_PROGRESS, (None, 0))
         if rules != _rules_version():
             db.execute("DELETE FROM builtin_findings")
-            state.put(_PROGRESS, (_rules_version(), seq := 0))
+            seq = 0
+            state.put(_PROGRESS, (_rules_version(), seq))
     new = RunStore(state).since(seq)
     while batch := list(islice(new, _BATCH)):
         # Worked out before taking the write lock, which hooks also need.

@@ -122,8 +122,10 @@ def _other_runner(bad: Action, good: Action) -> Fix | None:
 
 def _added_setting(bad: Action, good: Action) -> Fix | None:
     """The note names the variable or option that the error asked for. Its value may be private, or of that day."""
+    if not set(bad.words) <= set(good.words):
+        return None
     options = [word for word in good.words if word.startswith("--") and word != "--"]
-    for setting in (*good.env, *options) if set(bad.words) <= set(good.words) else ():
+    for setting in (*good.env, *options):
         name = setting.partition("=")[0]
         if setting in (*bad.env, *bad.words):
             continue

@@ -20,7 +20,7 @@ _COMMITS_A_CALL = 500
 
 
 @dataclass(slots=True)
-class Beginning:
+class Start:
     paths: list[str]
     """The note's own, then those that it had before and those of the notes that were merged into it."""
     at: str = ""
@@ -28,10 +28,10 @@ class Beginning:
     """Those that its candidate cited."""
 
 
-def beginnings(repository: Repository, notes: Sequence[Indexed], log: Sequence[Commit]) -> list[Beginning]:
+def starts_of(repository: Repository, notes: Sequence[Indexed], log: Sequence[Commit]) -> list[Start]:
     """One for each note. `log` is main's commits, newest first and without their files."""
-    found = {note.path: Beginning([note.path]) for note in notes}
-    unexplained = {path: [beginning] for path, beginning in found.items()}
+    found = {note.path: Start([note.path]) for note in notes}
+    unexplained = {path: [start] for path, start in found.items()}
     named = _named_by_subject(notes, log)
     # Comparing two trees takes time for every file in a folder, so only the other commits are compared.
     others = [commit.id for commit in log if commit.id not in named]
@@ -41,7 +41,7 @@ def beginnings(repository: Repository, notes: Sequence[Indexed], log: Sequence[C
         if not unexplained:
             break
         if (path := named.get(commit.id)) and len(found[path].paths) == 1:
-            _begin(unexplained.pop(path, []), commit)
+            _start_at(unexplained.pop(path, []), commit)
             continue
         if commit.id not in files:
             at = places.get(commit.id)
@@ -49,8 +49,8 @@ def beginnings(repository: Repository, notes: Sequence[Indexed], log: Sequence[C
             compared = history.commits(repository.root, "--no-walk=unsorted", *batch, "--")
             files |= {each.id: each.files for each in compared}
         _follow(repository, commit, files[commit.id], unexplained)
-    for path, beginning in found.items():
-        beginning.at = beginning.at or _saved_at(repository, path)
+    for path, start in found.items():
+        start.at = start.at or _saved_at(repository, path)
     return list(found.values())
 
 
@@ -66,7 +66,7 @@ def _named_by_subject(notes: Sequence[Indexed], log: Sequence[Commit]) -> dict[s
 
 
 def _follow(
-    repository: Repository, commit: Commit, files: list[FileChange], unexplained: dict[str, list[Beginning]]
+    repository: Repository, commit: Commit, files: list[FileChange], unexplained: dict[str, list[Start]]
 ) -> None:
     """Take each note that the commit wrote one step back, or end its search here."""
     removed = [file for file in files if not file.after]
@@ -81,19 +81,19 @@ def _follow(
         else:
             earlier = [file.path] if _says_the_same(repository, file) else []
         if not earlier:
-            _begin(waiting, commit)
+            _start_at(waiting, commit)
         for path in earlier:
             unexplained.setdefault(path, []).extend(waiting)
-            for beginning in waiting:
-                if path not in beginning.paths:
-                    beginning.paths.append(path)
+            for start in waiting:
+                if path not in start.paths:
+                    start.paths.append(path)
 
 
-def _begin(waiting: list[Beginning], commit: Commit) -> None:
+def _start_at(waiting: list[Start], commit: Commit) -> None:
     """Of notes that were merged, the oldest counts."""
-    for beginning in waiting:
-        beginning.at = min(beginning.at or commit.at, commit.at)
-        beginning.runs += commit.trailers("Run")
+    for start in waiting:
+        start.at = min(start.at or commit.at, commit.at)
+        start.runs += commit.trailers("Run")
 
 
 def _says_the_same(repository: Repository, file: FileChange) -> bool:

@@ -1,4 +1,4 @@
-"""Puts the counts together."""
+"""`kb stats`: counts each note's recurrences, the decisions and the spending."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -19,7 +19,7 @@ from kb.store.local import usage
 from kb.upkeep.stats.recurrence import Recurrence, Seen
 from kb.upkeep.stats.report import Count, Decisions, NoteStats, Stats, trend
 from kb.upkeep.stats.series import series
-from kb.upkeep.stats.start_dates import Beginning, beginnings
+from kb.upkeep.stats.start_dates import Start, starts_of
 from kb.upkeep.stats.timeline import Reach, Timeline
 
 
@@ -35,8 +35,8 @@ def stats(queue: Queue, place: Place | None) -> Stats:
         commits = history.commits(keeper.root, "--no-merges", keeper.main_tip(), "--", files=False)
         log = logs[keeper.root] = list(with_lost_trailers(keeper, commits))
         kept = [note for note in reaches if note.root == keeper.root]
-        for note, beginning in zip(kept, beginnings(keeper, kept, log), strict=True):
-            notes.append(counter.count(note, reaches[note], beginning))
+        for note, start in zip(kept, starts_of(keeper, kept, log), strict=True):
+            notes.append(counter.count(note, reaches[note], start))
     notes.sort(
         key=lambda n: (-n.repeated_when_given, -n.before.occurred - n.after.occurred, -n.given, n.path)
     )
@@ -73,12 +73,12 @@ class _NoteCounter:
         self.corrected: set[str] = set()
         self.repeated: set[str] = set()
 
-    def count(self, note: Indexed, reach: Reach, beginning: Beginning) -> NoteStats:
-        turns, since = self._timeline.turns, beginning.at
+    def count(self, note: Indexed, reach: Reach, start: Start) -> NoteStats:
+        turns, since = self._timeline.turns, start.at
         # A skill's runs did its task. They are no corrections, and they are meant to go on.
-        cited = set(beginning.runs if note.kind != "skill" else ())
-        quotes = (each for path in beginning.paths for each in self._quotes.get(path, ()))
-        seen = self._recurrence.of(note, beginning.paths, reach, cited, quotes)
+        cited = set(start.runs if note.kind != "skill" else ())
+        quotes = (each for path in start.paths for each in self._quotes.get(path, ()))
+        seen = self._recurrence.of(note, start.paths, reach, cited, quotes)
         occurred = seen.said | seen.failed
         late = {run for run in occurred if turns[run].finished_at >= since}
         # A run that it was learned from came before it, whatever the clocks say.
@@ -89,7 +89,7 @@ class _NoteCounter:
         self.corrected |= occurred
         self.repeated |= repeated
 
-        rows = [each for path in beginning.paths for each in self.given.get(path, ())]
+        rows = [each for path in start.paths for each in self.given.get(path, ())]
         given_at = {each.session: each.at for each in sorted(rows, key=lambda each: each.at, reverse=True)}
         return NoteStats(
             path=note.path,

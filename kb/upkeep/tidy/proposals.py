@@ -92,9 +92,9 @@ def tidy(queue: Queue, here: Place, catalog: Catalog | None, only_here: bool) ->
     verdicts = Verdicts()
     # Before the lock, which nothing should hold while a model thinks.
     if reviewer_in(repository.settings) != BUILT_IN:
-        from kb.upkeep.tidy.model_verdicts import judge
-
-        verdicts = judge(repository, consult(repository.home, for_a_model), repository.state.get(_READ, ()))
+        verdicts = model_verdicts.judge(
+            repository, consult(repository.home, for_a_model), repository.state.get(_READ, ())
+        )
     with repository.locked():
         result = consult(repository.home, look)
         for branch in queue.branches:
