@@ -12,13 +12,31 @@ from hypothesis import settings
 
 from kb import KnowledgeBase
 from kb.cli.main import cli
+from kb.logs.ingest import ingest
+from kb.runs.store import RunStore
 from kb.store.local.state import State
-from tests.helpers import HARBOR, proposed, run_git
+from tests.helpers import HARBOR, make_project, proposed, run_git
+from tests.hook.client import stop_workers
+from tests.logs import samples
 from tests.reliability.form import scaled
 
 KEPT_VARIABLES = ("PATH", "TMPDIR", "PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX", "PYTEST_CURRENT_TEST")
 OUTER_ENVIRONMENT = dict(os.environ)
 MEMORY = "/dev/shm"
+SYSTEM_TOOLS = (
+    "git",
+    "sh",
+    "bash",
+    "env",
+    "cat",
+    "grep",
+    "tail",
+    "basename",
+    "dirname",
+    "true",
+    "node",
+    "ps",
+)
 
 settings.register_profile("kb", max_examples=scaled(100, 1000), deadline=None, database=None)
 settings.load_profile("kb")
@@ -115,3 +133,38 @@ def propose(repo):
     """Stands in for a reviewer: stores a run in which the person says `text`, and proposes it."""
     with KnowledgeBase() as opened:
         yield partial(proposed, opened)
+
+
+@pytest.fixture
+def project(home):
+    """A checkout of HARBOR."""
+    return make_project(home / "harbor")
+
+
+@pytest.fixture
+def only_system_tools(home, monkeypatch, tmp_path):
+    """PATH holds no agent client, nor kb: installed hooks must not need it. No worker outlives the test."""
+    tools = tmp_path / "tools"
+    tools.mkdir()
+    for name in SYSTEM_TOOLS:
+        if found := shutil.which(name):
+            (tools / name).symlink_to(found)
+    monkeypatch.setenv("PATH", str(tools))
+    yield
+    stop_workers(tmp_path)
+
+
+@pytest.fixture
+def store(state):
+    return RunStore(state)
+
+
+@pytest.fixture
+def read(state, store, tmp_path):
+    """Ingests a file, or records written to one, and gives its runs in the log's order."""
+
+    def read(log, name="log.jsonl"):
+        path = samples.write(tmp_path / name, log) if isinstance(log, list) else log
+        return [store.get(id) for id in ingest(state, [path]).run_ids]
+
+    return read

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.helpers import HARBOR, proposed, write, write_runs
-from tests.runs import logs
+from tests.logs import samples
 
 RULE = "From now on, always moor at the bow."
 MISSING = [
@@ -26,27 +26,29 @@ def proposed_from(kb, log):
 
 def claude_session(request):
     return [
-        logs.claude("user", f"<system-reminder>Contents of AGENTS.md:\n{RULE}</system-reminder>\n{request}"),
-        logs.claude("user", f"<kb-context>\n{RULE}\n</kb-context>"),
-        *logs.claude_call("Read", {"file_path": "AGENTS.md"}, RULE),
-        logs.claude_answer(f"AGENTS.md says: {RULE}"),
+        samples.claude(
+            "user", f"<system-reminder>Contents of AGENTS.md:\n{RULE}</system-reminder>\n{request}"
+        ),
+        samples.claude("user", f"<kb-context>\n{RULE}\n</kb-context>"),
+        *samples.claude_call("Read", {"file_path": "AGENTS.md"}, RULE),
+        samples.claude_answer(f"AGENTS.md says: {RULE}"),
     ]
 
 
 def codex_session(request):
     return [
-        logs.codex_header(),
-        logs.codex_message("user", f"# AGENTS.md instructions for /srv/harbor\n\n{RULE}"),
-        logs.codex_message("developer", f"<kb-context>\n{RULE}\n</kb-context>"),
-        *logs.codex_turn(request),
+        samples.codex_header(),
+        samples.codex_message("user", f"# AGENTS.md instructions for /srv/harbor\n\n{RULE}"),
+        samples.codex_message("developer", f"<kb-context>\n{RULE}\n</kb-context>"),
+        *samples.codex_turn(request),
     ]
 
 
 @pytest.mark.parametrize("session", [claude_session, codex_session])
 def test_instruction_files_and_kbs_own_context_teach_nothing(kb, repo, home, session):
-    assert proposed_from(kb, logs.write(home / "a.jsonl", session("Rename the helper."))) == []
+    assert proposed_from(kb, samples.write(home / "a.jsonl", session("Rename the helper."))) == []
     assert len(printed(kb, "runs")) == 1
-    assert proposed_from(kb, logs.write(home / "b.jsonl", session(RULE))) == ["Always moor at the bow."]
+    assert proposed_from(kb, samples.write(home / "b.jsonl", session(RULE))) == ["Always moor at the bow."]
 
 
 def test_a_tool_that_was_missing_and_then_installed_is_never_said_not_to_work(kb, repo, home):

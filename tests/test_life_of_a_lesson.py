@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from kb.base.clock import timestamp
-from tests.connect.driving import claude_log, context_of, hook, stop_workers
 from tests.helpers import make_project, run_git
+from tests.hook.client import claude_log, context_of, hook, stop_workers
 
 CORRECTIONS = (
     "Always use pnpm, never npm.",

@@ -14,7 +14,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from kb.base.secrets import find_secrets
-from tests.models.server import strings
+from tests.review.models.server import strings
 
 
 def texts(path):

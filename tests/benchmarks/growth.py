@@ -21,7 +21,7 @@ from kb.base.clock import now
 from kb.candidates.evidence import Evidence
 from kb.candidates.record import Candidate, write_record
 from kb.runs.store import RunStore
-from tests.benchmarks.measuring import KB, Prose, commit_each, isolate, run_process, word
+from tests.benchmarks.measures import KB, Prose, commit_each, isolate, run_process, word
 from tests.benchmarks.review import invented_run
 from tests.helpers import HARBOR, proposed, run_git, write_runs
 

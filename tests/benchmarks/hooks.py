@@ -16,10 +16,10 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
-from tests.benchmarks.measuring import BARE, Prose, isolate, run_process
+from tests.benchmarks.measures import BARE, Prose, isolate, run_process
 from tests.benchmarks.recall_speed import build
-from tests.connect.driving import claude_log, settings_in, settle
 from tests.helpers import make_project, run_kb
+from tests.hook.client import claude_log, settings_in, settle
 
 BASELINE, PLAIN_COMMIT, COMMIT = "bare Python", "git commit, not connected", "added to git commit"
 TARGETS = {

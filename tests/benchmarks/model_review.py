@@ -18,10 +18,10 @@ from pathlib import Path
 
 from kb import KnowledgeBase
 from kb.runs.recorder import record
-from tests.benchmarks.measuring import isolate
+from tests.benchmarks.measures import isolate
 from tests.benchmarks.review import AREAS, PARTS, invented_run
 from tests.helpers import run_git, write
-from tests.models.server import ScriptedServer, proposes
+from tests.review.models.server import ScriptedServer, proposes
 
 LIMIT_SECONDS = 0.5
 REVIEWS = 9

@@ -29,11 +29,11 @@ from kb.notes.word_diff import word_diff
 from kb.runs.review_log import Kept, LoggedReview, ReviewLog
 from kb.runs.run import Run
 from kb.runs.store import RunStore
-from tests.benchmarks.measuring import commit_each, isolate
+from tests.benchmarks.measures import commit_each, isolate
 from tests.benchmarks.review import AREAS
 from tests.cli.terminal import Terminal
 from tests.helpers import run_git
-from tests.web.serving import kb_web
+from tests.web.processes import kb_web
 
 LIMIT_SECONDS = 0.3
 ROUNDS = 5

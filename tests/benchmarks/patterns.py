@@ -22,7 +22,7 @@ from re import _parser
 from typing import NamedTuple
 
 import kb
-from tests.benchmarks.measuring import isolate
+from tests.benchmarks.measures import isolate
 from tests.made_up_secrets import made_up_secrets
 
 ROOT = Path(kb.__file__).parents[1]

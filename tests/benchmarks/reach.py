@@ -26,9 +26,9 @@ from pathlib import Path
 
 from kb import KnowledgeBase
 from kb.text.comparison import says
-from tests.benchmarks.measuring import KB, isolate
+from tests.benchmarks.measures import KB, isolate
 from tests.helpers import write
-from tests.models.server import Answer, ScriptedServer, proposes
+from tests.review.models.server import Answer, ScriptedServer, proposes
 
 MODEL = ("--model", "openai:gpt-4o-mini", "--cost-limit", "5")
 MOST_LOST, MOST_REQUESTS, MOST_JUNK_WITHOUT_MODEL = 1, 80, 4

@@ -15,7 +15,7 @@ from pathlib import Path
 from kb import KnowledgeBase
 from kb.base.layout import locate
 from kb.index.index import discard_index
-from tests.benchmarks.measuring import BARE, KB, Prose, isolate, run_process, word
+from tests.benchmarks.measures import BARE, KB, Prose, isolate, run_process, word
 from tests.helpers import make_project, write
 
 

@@ -19,7 +19,7 @@ from kb import KnowledgeBase
 from kb.base.clock import timestamp
 from kb.runs.run import Run, ToolCall
 from kb.runs.store import RunStore
-from tests.benchmarks.measuring import isolate
+from tests.benchmarks.measures import isolate
 
 LIMIT_RUNS, LIMIT_SECONDS = 10_000, 10
 TURNS_A_SESSION = 8

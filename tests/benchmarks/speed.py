@@ -20,7 +20,7 @@ from pathlib import Path
 from kb import KnowledgeBase
 from kb.base.layout import locate
 from kb.index.index import discard_index
-from tests.benchmarks.measuring import BARE, KB, Prose, isolate, run_process, word
+from tests.benchmarks.measures import BARE, KB, Prose, isolate, run_process, word
 from tests.helpers import make_project, proposed, run_git, write
 
 PEER = "agent-memory-git==0.1.15"

@@ -21,7 +21,7 @@ from kb import KnowledgeBase
 from kb.runs.store import RunStore
 from kb.store.git.commits import message
 from kb.store.local.usage import record_given
-from tests.benchmarks.measuring import commit_each, isolate
+from tests.benchmarks.measures import commit_each, isolate
 from tests.benchmarks.review import AREAS, PARTS, PROJECTS, TURNS_A_SESSION, invented_run, timed
 
 LIMIT_SIZE, LIMIT_SECONDS = 10_000, 5

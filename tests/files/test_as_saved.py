@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.helpers import HARBOR, make_project, write
-from tests.runs import logs
+from tests.logs import samples
 
 SAVED = {
     "clean": str.encode,
@@ -81,7 +81,7 @@ def test_settings_typed_by_hand_hold_wherever_they_are_read(kb, repo, home, proj
     write(repo / ".git/kb/settings.json", saved(json.dumps(typed, indent=2) + "\n"))
     write(repo / "memories/a.md", "---\ndepends_on: [{resource: orders, revision: 7}]\n---\nOrders.")
     for name, folder in (("private", project), ("other", home / "work")):
-        logs.write(home / f".claude/projects/-{name}/s.jsonl", logs.claude_turn(name, cwd=str(folder)))
+        samples.write(home / f".claude/projects/-{name}/s.jsonl", samples.claude_turn(name, cwd=str(folder)))
     kb("ingest")
     assert [run["request"] for run in json.loads(kb("runs", "--json").stdout)] == ["other"]
     assert "orders is at revision 8" in kb("check").stdout

@@ -9,8 +9,8 @@ import sys
 
 import pytest
 
-from tests.connect.driving import claude_log, fire, prompt, settle, start, stop_workers
 from tests.helpers import make_project, run_git, write
+from tests.hook.client import claude_log, fire, prompt, settle, start, stop_workers
 
 LESSON = "数据库迁移 runs at the café."
 SAID = "From now on, always write the résumé in français."

@@ -16,8 +16,8 @@ import pytest
 from kb import KnowledgeBase
 from kb.runs.store import RunStore
 from kb.store.local.usage import given
-from tests.connect.driving import hook, stop_workers
 from tests.helpers import HARBOR, all_git_objects, all_local_state, reviewed, run_git, write
+from tests.hook.client import hook, stop_workers
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/format-1"
 TIPS = ["2db258957320cccf54274b8dad2b9954a5d34bdf", "53dca82ab9c848b1ca2bfc323ba9bcafc31146d4"]

@@ -6,13 +6,6 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.types import Implementation
 
-from tests.helpers import make_project
-
-
-@pytest.fixture
-def project(home):
-    return make_project(home / "harbor")
-
 
 @pytest.fixture
 def talk(repo, project):

@@ -5,7 +5,7 @@ import pytest
 from kb import KnowledgeBase
 from kb.base.errors import KbError
 from tests.helpers import all_local_state, make_project, write_runs
-from tests.models.server import proposes, serving
+from tests.review.models.server import proposes, serving
 
 PRIVATE, PUBLIC = "From now on, always bill the Heron account.", "From now on, always run make lint first."
 MODEL = ("--model", "anthropic:claude-haiku-4-5", "--cost-limit", "0.05")

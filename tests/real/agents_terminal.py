@@ -10,7 +10,7 @@ import threading
 import time
 from contextlib import suppress
 
-from tests.connect.driving import eventually
+from tests.hook.client import eventually
 
 _ESCAPES_AND_SPACE = rb"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*|\s"
 

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from tests.models.server import Answer, calls
 from tests.real import clients
 from tests.real.test_agents import ANSWER, ask, installed, project, server  # noqa: F401
+from tests.review.models.server import Answer, calls
 
 pytestmark = clients.needs_clients
 

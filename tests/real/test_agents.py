@@ -8,11 +8,11 @@ from functools import partial
 import click
 import pytest
 
-from tests.connect.driving import PREFERENCE, eventually, settle, stop_workers
 from tests.helpers import HARBOR, make_project, run_git, write
-from tests.models.server import Answer, ScriptedServer, calls
+from tests.hook.client import PREFERENCE, eventually, settle, stop_workers
 from tests.real import clients
 from tests.real.agents_terminal import Terminal
+from tests.review.models.server import Answer, ScriptedServer, calls
 
 pytestmark = clients.needs_clients
 each_client = pytest.mark.parametrize("client", clients.PACKAGES)

@@ -7,9 +7,9 @@ import pytest
 
 from kb.clients.reviewers import logins
 from tests.helpers import write
-from tests.models.knowledge import CORRECTION, LESSON, Knowledge, lesson
-from tests.models.server import Answer, ScriptedServer, calls, proposes, says
 from tests.real import clients
+from tests.review.models.knowledge import CORRECTION, LESSON, Knowledge, lesson
+from tests.review.models.server import Answer, ScriptedServer, calls, proposes, says
 
 pytestmark = clients.needs_clients
 each_client = pytest.mark.parametrize("model", ["claude-code", "codex"])

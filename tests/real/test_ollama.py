@@ -6,8 +6,8 @@ from kb.review.models import ledger
 from kb.review.quotes import locate_quote
 from kb.runs.run import ToolCall
 from kb.runs.store import RunStore
-from tests.models.knowledge import Knowledge
 from tests.real import ollama
+from tests.review.models.knowledge import Knowledge
 
 pytestmark = ollama.needs_ollama
 SETTINGS = {"model": f"ollama:{ollama.MODEL}", "cost_limit": None, "timeout": 1500}

@@ -6,12 +6,12 @@ import re
 import pytest
 
 from kb import KnowledgeBase
-from tests.connect.driving import eventually, settle, stop_workers
 from tests.helpers import make_project, run_git, write
-from tests.models.knowledge import lesson
-from tests.models.server import Answer, ScriptedServer, proposes
+from tests.hook.client import eventually, settle, stop_workers
 from tests.real import clients
 from tests.real.agents_terminal import Terminal
+from tests.review.models.knowledge import lesson
+from tests.review.models.server import Answer, ScriptedServer, proposes
 
 pytestmark = clients.needs_clients
 

@@ -8,13 +8,13 @@ import pytest
 
 from kb.base.errors import KbError
 from tests.helpers import HARBOR, all_git_objects, all_local_state, commit_note, write, write_runs
+from tests.logs.samples import age, lines
+from tests.logs.test_properties import LOGS
 from tests.made_up_secrets import made_up_secrets
-from tests.models.knowledge import CORRECTION, lesson
-from tests.models.server import proposes, serving
 from tests.reliability import lessons
 from tests.reliability.form import SEED, some
-from tests.runs.logs import age, lines
-from tests.runs.test_properties import LOGS
+from tests.review.models.knowledge import CORRECTION, lesson
+from tests.review.models.server import proposes, serving
 
 SECRETS = made_up_secrets(SEED)
 MODEL = {"model": "openai:gpt-4o-mini", "cost_limit": 0.05}

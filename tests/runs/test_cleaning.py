@@ -5,8 +5,16 @@ from kb.logs.ingest import ingest
 from kb.runs import cleanup
 from kb.runs.recorder import record
 from kb.runs.run import Run, ToolCall, as_json
+from tests.logs.samples import (
+    claude,
+    claude_answer,
+    claude_call,
+    codex_header,
+    codex_turn,
+    stored_bytes,
+    write,
+)
 from tests.made_up_secrets import made_up_jwt, made_up_secrets
-from tests.runs.logs import claude, claude_answer, claude_call, codex_header, codex_turn, stored_bytes, write
 
 
 def leaked(state, secrets):

@@ -4,7 +4,7 @@ import pytest
 
 from kb.logs.ingest import ingest
 from kb.runs.run import Run, ToolCall
-from tests.runs.logs import append, claude_turn, stored_bytes, write
+from tests.logs.samples import append, claude_turn, stored_bytes, write
 
 
 def run(id, day=1, project="p", **fields):

@@ -8,7 +8,7 @@ import pytest
 
 from tests.cli.terminal import Terminal
 from tests.helpers import run_kb, write
-from tests.web.serving import kb_web
+from tests.web.processes import kb_web
 
 
 def status_at(address, **headers):

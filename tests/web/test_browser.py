@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 
 from tests.conftest import OUTER_ENVIRONMENT
 from tests.helpers import commit_note, write
-from tests.web.invented import DEPLOYS, fill
-from tests.web.serving import CHROMIUM, chromium, kb_web
+from tests.web.processes import CHROMIUM, chromium, kb_web
+from tests.web.sample_repository import DEPLOYS, fill
 
 expect.set_options(timeout=30_000)
 

@@ -1,0 +1,173 @@
+import json
+import os
+import sqlite3
+from hashlib import sha256
+
+import pytest
+
+from kb.base.errors import KbError
+from kb.clients.opencode import program as opencode_program
+from kb.logs.ingest import ingest
+from kb.store.projects import Projects
+from tests.logs.samples import FIXTURES, NOON, records_of
+
+
+def test_an_old_gemini_chat_is_read_and_placed_by_its_folders_hash(state, store, tmp_path):
+    report = "Command: make\nDirectory: web\nOutput: no rule\nError: (none)\nExit Code: 2\nSignal: (none)"
+    call = {
+        "name": "run_shell_command",
+        "args": {"command": "make", "directory": "web"},
+        "status": "success",
+        "result": [{"functionResponse": {"response": {"output": report}}}],
+    }
+    messages = [
+        {
+            "id": "1",
+            "timestamp": NOON,
+            "type": "user",
+            "content": "Build @a.c\n--- Content from referenced files ---\nint a;",
+        },
+        {"id": "2", "timestamp": NOON, "type": "gemini", "content": "", "toolCalls": [call]},
+        {"id": "3", "timestamp": NOON, "type": "gemini", "content": "It fails."},
+    ]
+    chat = {"sessionId": "g1", "projectHash": sha256(bytes(tmp_path)).hexdigest(), "messages": messages}
+    (tmp_path / "chat.json").write_text(json.dumps(chat, indent=2))
+    ingest(state, [tmp_path / "chat.json"], default_folder=tmp_path)
+
+    (run,) = store.all()
+    assert (run.request, run.answer, run.project) == (
+        "Build @a.c",
+        "It fails.",
+        Projects(state).at(tmp_path).project,
+    )
+    assert [(tool.input, tool.ok, tool.output, tool.folder) for tool in run.tools] == [
+        ("make", False, "no rule", "web")
+    ]
+
+
+def export_of(*messages):
+    return [{"info": {"id": "ses_1", "directory": "/srv/harbor"}, "messages": list(messages)}]
+
+
+def user(text, at=1_000):
+    return {"info": {"role": "user", "time": {"created": at}}, "parts": [{"type": "text", "text": text}]}
+
+
+def assistant(part, finish="stop", at=1_010):
+    return {"info": {"role": "assistant", "finish": finish, "time": {"completed": at}}, "parts": [part]}
+
+
+def bash(**state):
+    return {"type": "tool", "tool": "bash", "state": {"input": {"command": "make"}, **state}}
+
+
+DONE = assistant({"type": "text", "text": "Done."}, at=1_020)
+
+
+@pytest.mark.parametrize(
+    ("template", "stored", "typed"),
+    [
+        ("---\ndescription: Ship\n---\nAlways tag $ARGUMENTS first.\n", "Always tag v2 first.", "v2"),
+        ("Always tag the release.", "Always tag the release.\n\nv2", "v2"),
+        ("Always review this: !`git diff` now", "Always review this: +a now", ""),
+        ("Always tag $ARGUMENTS first.", "Always use knots.", "Always use knots."),
+    ],
+)
+def test_an_opencode_commands_template_is_not_the_persons(read, home, template, stored, typed):
+    folder = home / ".config/opencode/commands"
+    folder.mkdir(parents=True)
+    (folder / "ship.md").write_text(template)
+    assert "".join(run.request for run in read(export_of(user(stored), DONE))) == typed
+
+
+@pytest.mark.parametrize(
+    ("stored", "typed"),
+    [(r'"Always say \"ahoy\"."', 'Always say "ahoy".'), ('"Ahoy" or "hello"', '"Ahoy" or "hello"')],
+)
+def test_the_quotes_that_opencode_run_adds_are_not_the_persons(read, stored, typed):
+    assert [run.request for run in read(export_of(user(stored), DONE))] == [typed]
+
+
+def test_opencode_words_typed_mid_turn_or_in_a_denial_join_the_request(read):
+    denial = (
+        "The user rejected permission to use this specific tool call with the following feedback: Use ninja."
+    )
+    step = assistant(bash(status="error", error=denial), "tool-calls")
+    (run,) = read(export_of(user("Build."), step, user("In web/.", 1_005), DONE))
+    assert (run.request, run.status, run.after_stop) == (
+        "Build.\n\nUse ninja.\n\nIn web/.",
+        "completed",
+        True,
+    )
+
+
+@pytest.fixture
+def database(home):
+    """OpenCode's tables, holding the recorded session and a subagent's."""
+    (folder := home / ".local/share/opencode").mkdir(parents=True)
+    db = sqlite3.connect(folder / "opencode.db", isolation_level=None)
+    db.executescript("""
+        CREATE TABLE session (id, parent_id, directory, time_created, time_updated);
+        CREATE TABLE message (id, session_id, time_created, time_updated, data);
+        CREATE TABLE part (id, message_id, data)""")
+    for name in ("session", "subagent"):
+        (export,) = records_of(f"opencode/{name}.json")
+        id, parent, directory = map(export["info"].get, ("id", "parentID", "directory"))
+        db.execute("INSERT INTO session VALUES (?, ?, ?, 1, 1)", (id, parent, directory))
+        for message in reversed(export["messages"]):
+            info = message["info"]
+            row = (info["id"], id, info["time"]["created"], json.dumps(info))
+            db.execute("INSERT INTO message VALUES (?, ?, ?, 1, ?)", row)
+            parts = [(part["id"], info["id"], json.dumps(part)) for part in message["parts"]]
+            db.executemany("INSERT INTO part VALUES (?, ?, ?)", parts)
+    yield db
+    db.close()
+
+
+def test_opencodes_database_gives_the_runs_of_its_export(state, database):
+    assert ingest(state, None).added == 5
+    report = ingest(state, [FIXTURES / "opencode/session.json"])
+    assert (len(report.run_ids), report.added, report.updated) == (5, 0, 0)
+
+
+def test_an_opencode_session_is_read_again_only_when_it_changes(state, database):
+    assert [ingest(state, None).files for _ in range(2)] == [1, 0]
+    database.execute("UPDATE message SET time_updated = 2")
+    assert ingest(state, None).files == 1
+
+
+def test_a_database_of_another_shape_is_reported(state, database):
+    database.execute("DROP TABLE part")
+    assert "opencode export" in ingest(state, None).problems["OpenCode"][0]
+
+
+@pytest.fixture
+def opencode(tmp_path, monkeypatch):
+    """A stand-in program that notes its arguments and, like the real one, loses output in a pipe."""
+    program = tmp_path / "bin" / "opencode"
+    program.parent.mkdir()
+    program.write_text(f"""#!/bin/sh
+        echo "$@" >> '{tmp_path}/calls'
+        echo Exporting
+        test -p /dev/stdout || cat '{FIXTURES}/opencode/session.json'""")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.environ['PATH']}")
+
+
+def test_the_opencode_program_gives_a_whole_export(opencode, tmp_path):
+    assert opencode_program.export("ses_1") == (FIXTURES / "opencode/session.json").read_bytes()
+    assert (tmp_path / "calls").read_text() == "export ses_1\n"
+
+
+@pytest.mark.parametrize("id", ["--help", "a b", "", "a;b"])
+def test_only_a_session_id_reaches_the_opencode_program(opencode, tmp_path, id):
+    with pytest.raises(KbError, match="not an OpenCode session id"):
+        opencode_program.export(id)
+    assert not (tmp_path / "calls").exists()
+
+
+def test_a_gemini_answer_that_goes_on_to_call_a_tool_is_not_finished(read):
+    records = records_of("gemini/chats/session.jsonl")
+    first_call = next(index for index, record in enumerate(records) if "toolCalls" in record)
+    records[first_call]["content"] = "Let me look."
+    assert read(records[: first_call + 1]) == []
