@@ -16,9 +16,9 @@ from kb.base.layout import Kind
 if TYPE_CHECKING:
     from kb.candidates.record import Candidate
     from kb.logs.report import IngestReport
-    from kb.review.backlog import Backlog
+    from kb.review.bounds.ledger import Spending
     from kb.review.log import LoggedReview
-    from kb.review.models.ledger import Spending
+    from kb.review.models.backlog import Backlog
     from kb.review.models.preview import Preview
     from kb.review.result import ReviewResult
     from kb.review.typed_lessons import Lesson
@@ -69,7 +69,7 @@ class Learning(Opened):
 
     def spending(self, days: int = 30) -> list[Spending]:
         """What models cost, by day and model."""
-        from kb.review.models.ledger import spending
+        from kb.review.bounds.ledger import spending
 
         return spending(self.repository.state, days)
 
@@ -116,7 +116,7 @@ class Learning(Opened):
         settings = overridden(self.settings, choice)
         if reviewer_in(settings) == BUILT_IN or self._project:
             return None
-        from kb.review.backlog import find_backlog
+        from kb.review.models.backlog import find_backlog
 
         return find_backlog(self.queue(), settings)
 
@@ -128,7 +128,7 @@ class Learning(Opened):
     ) -> ReviewResult:
         """Read it, within the cost limit and the daily caps. `progress` hears of each brief's number of runs."""
         from kb.review.automatic.auto_accept import accept_automatically
-        from kb.review.backlog import remember
+        from kb.review.models.backlog import remember
         from kb.review.reviewers import run_review
 
         settings = overridden(self.settings, choice)
@@ -140,7 +140,7 @@ class Learning(Opened):
 
     def decline_backlog(self, backlog: Backlog) -> None:
         """It is not offered again for this model. `review(all=True)` still reads it."""
-        from kb.review.backlog import remember
+        from kb.review.models.backlog import remember
 
         remember(self.repository.state, backlog, is_open=False)
 

@@ -35,7 +35,7 @@ def overridden(settings: Settings, choice: ReviewerChoice) -> Settings:
     chosen = validated(asdict(settings) | given)
     if chosen.model == settings.model:
         return chosen
-    from kb.review.models.selection import routes_chosen
+    from kb.review.providers.recorded_routes import routes_chosen
 
     # A model that is named for one review is chosen here and now.
     return replace(chosen, routes=routes_chosen(settings.routes, "model", chosen.model))

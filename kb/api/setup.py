@@ -86,7 +86,7 @@ def _routes_after(state_dir: Path, setting: str, value: object) -> dict[str, Rou
 
     if setting not in ("model", "judge"):
         return None
-    from kb.review.models.selection import routes_chosen
+    from kb.review.providers.recorded_routes import routes_chosen
 
     return routes_chosen(
         stored_routes(state_dir), "model" if setting == "model" else "judge", str(value or "")
@@ -96,7 +96,7 @@ def _routes_after(state_dir: Path, setting: str, value: object) -> dict[str, Rou
 def _require_reviewer(setting: str, named: str) -> None:
     """A slip would otherwise show only later, as automatic reviews that never run."""
     from kb.base.model_failure import Stopped
-    from kb.review.models.choice import Choice
+    from kb.review.providers.choice import Choice
 
     if named not in ("builtin", "own", "off" if setting == "judge" else "built-in"):
         try:

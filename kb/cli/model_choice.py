@@ -14,9 +14,9 @@ from kb.base.display import one_line, printable
 from kb.base.model_exchange import Usage
 from kb.base.model_failure import Stopped
 from kb.clients.reviewers.logins import CLAUDE_TOKEN
-from kb.review.models.choice import SERVICES, Choice, choose, present_route
-from kb.review.models.prices import dollars, price_of
-from kb.review.models.selection import TURN_ON, installed_clients, provider_of
+from kb.review.providers.choice import SERVICES, Choice, choose, present_route
+from kb.review.providers.prices import dollars, price_of
+from kb.review.providers.recorded_routes import TURN_ON, installed_clients, provider_of
 from kb.store.chosen_model import NO_MODEL, OWN
 from kb.store.settings import Settings
 

@@ -17,10 +17,10 @@ from kb.index.refresh import consult
 from kb.notes import paths
 from kb.notes.files import load_note
 from kb.notes.note import Note
-from kb.review.admission import Admission
+from kb.review.checks.admission import Admission
+from kb.review.checks.shortlist import MOST_CANDIDATES, Sieve, excerpt
 from kb.review.proposal import Proposal
 from kb.review.result import Drop, Dropped, ReviewResult, ReviewStatus
-from kb.review.sieve import MOST_CANDIDATES, Sieve, excerpt
 from kb.runs.review_log import LoggedReview, ReviewLog
 from kb.runs.run import Run
 from kb.runs.store import Reviewer, RunStore, versions_of

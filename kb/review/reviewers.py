@@ -23,8 +23,8 @@ def is_due_in(state: State, settings: Settings) -> Callable[[Run, bool], bool]:
         return lambda run, is_stamped: not is_stamped
 
     from kb.base.model_failure import Stopped
-    from kb.review.models.restraint import is_passed_over
-    from kb.review.models.run_models import Readers
+    from kb.review.bounds.backoff import is_passed_over
+    from kb.review.models.access import Readers
 
     readers = Readers(state, settings, automatic=True)
 
@@ -50,7 +50,7 @@ def run_review(
     """A `capped` review stops at the daily caps, as an automatic one does."""
     review = Review(queue, reviewer_in(settings), run_ids=run_ids, everything=everything, automatic=automatic)
     if review.reviewer != BUILT_IN and not automatic:
-        from kb.review.models.selection import record_missing_routes
+        from kb.review.providers.recorded_routes import record_missing_routes
 
         if settings.model == queue.repository.settings.model:
             record_missing_routes(queue.repository)
@@ -70,9 +70,9 @@ def run_review(
         return review.result
 
     from kb.base.model_failure import Stopped
-    from kb.review.models.budget import Budget
+    from kb.review.bounds.budget import Budget
+    from kb.review.models.access import Readers
     from kb.review.models.reviewer import review_with_model
-    from kb.review.models.run_models import Readers
 
     readers, result = Readers(review.state, settings, automatic=automatic), review.result
     free = Review(queue, BUILT_IN, run_ids=run_ids, everything=everything, automatic=automatic)

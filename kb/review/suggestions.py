@@ -14,7 +14,7 @@ from kb.base.layout import Kind
 from kb.base.secrets import find_secrets
 from kb.candidates.evidence import Evidence
 from kb.candidates.queue import Queue
-from kb.review import checks
+from kb.review.checks import facts
 from kb.review.proposal import Proposal
 from kb.review.quotes import span_of
 from kb.review.result import Dropped, ReviewResult
@@ -56,7 +56,7 @@ def hold(repository: Repository, new: Suggestion) -> None:
     if find_secrets(new.quote):
         raise Invalid("The quote holds what looks like a secret. Nothing was written. Quote other words.")
     try:
-        checks.require_clean(new.proposal(""))
+        facts.require_clean(new.proposal(""))
     except Dropped as dropped:
         raise Invalid(f"This cannot be suggested: {dropped.detail}. Nothing was written.") from None
     with repository.state.transaction():

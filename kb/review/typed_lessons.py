@@ -19,12 +19,12 @@ from kb.index.refresh import consult
 from kb.notes.change import Approver
 from kb.notes.note import MAX_BYTES
 from kb.review import traces
-from kb.review.admission import Admission
 from kb.review.builtin.enrichment import enriched
 from kb.review.builtin.lessons import as_lesson
-from kb.review.known import Known
+from kb.review.checks.admission import Admission
+from kb.review.checks.known_lessons import Known
 from kb.review.log import Kept, LoggedReview
-from kb.review.models import note_choice
+from kb.review.models import lesson_filing
 from kb.review.proposal import Proposal
 from kb.review.result import Dropped
 from kb.review.review import BUILT_IN, Review
@@ -163,7 +163,7 @@ def _filed_by_model(queue: Queue, run: Run) -> tuple[Proposal | None, str]:
     if reviewer_in(settings) == BUILT_IN:
         return None, ""
     review = Review(queue, reviewer_in(settings))
-    return note_choice.shape_lesson(review, settings, run), review.result.message
+    return lesson_filing.shape_lesson(review, settings, run), review.result.message
 
 
 def _with_options(proposal: Proposal, run: Run, kind: Kind | None, everywhere: bool | None) -> Proposal:

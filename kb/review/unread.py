@@ -52,7 +52,7 @@ def count_unreviewed(repository: Repository, settings: Settings) -> int:
     if unstamped == store.count_unreviewed("model"):
         return unstamped
 
-    from kb.review.models.run_models import Readers
+    from kb.review.models.access import Readers
 
     readers = Readers(repository.state, settings)
     for_model = {run.id for run in store.unreviewed("model") if readers.model_for(run)}

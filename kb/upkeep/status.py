@@ -14,7 +14,7 @@ from kb.index.withheld import withheld_in
 from kb.logs.unreadable import unread_problems
 from kb.notes.note_changes import edited_by_hand
 from kb.review.automatic.status import AutomaticStatus, automatic_status
-from kb.review.models.selection import route_problems
+from kb.review.providers.recorded_routes import route_problems
 from kb.review.reviewers import reviewer_in
 from kb.review.unread import count_unreviewed, unread_by_a_model
 from kb.runs.store import RunStore

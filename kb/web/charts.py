@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from math import floor, log10
 
-from kb.review.models.ledger import Spending, days_ago
-from kb.review.models.prices import dollars
+from kb.review.bounds.ledger import Spending, days_ago
+from kb.review.providers.prices import dollars
 from kb.upkeep.stats.report import Stats
 
 SPENDING_DAYS = 30

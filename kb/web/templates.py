@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 from kb.base.display import counted, one_line, printable
 from kb.base.layout import shipped
 from kb.candidates import labels
-from kb.review.models.prices import dollars
+from kb.review.providers.prices import dollars
 
 
 def templates(address: Callable[..., str]) -> Environment:

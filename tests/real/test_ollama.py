@@ -2,7 +2,7 @@
 
 import pytest
 
-from kb.review.models import ledger
+from kb.review.bounds import ledger
 from kb.review.quotes import locate_quote
 from kb.runs.run import ToolCall
 from kb.runs.store import RunStore

@@ -6,7 +6,7 @@ import pytest
 from kb import KnowledgeBase
 from kb.base.clock import timestamp
 from kb.candidates.evidence import Evidence
-from kb.review.models import ledger
+from kb.review.bounds import ledger
 from kb.review.proposal import Proposal
 from kb.review.review import Review
 from kb.store.local import usage

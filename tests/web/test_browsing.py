@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from kb import KnowledgeBase
-from kb.review.models import ledger
+from kb.review.bounds import ledger
 from kb.web.markdown import rendered
 from kb.web.site import PAGE_SIZE
 from tests.helpers import HARBOR, commit_note, write

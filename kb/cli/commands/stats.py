@@ -76,7 +76,7 @@ def _decided(decisions: Decisions) -> list[str]:
 
 
 def _spent(stats: Stats) -> str:
-    from kb.review.models.prices import dollars
+    from kb.review.providers.prices import dollars
 
     if not stats.spending:
         return "Spending: no requests to a model."

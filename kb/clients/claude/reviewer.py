@@ -8,7 +8,7 @@ from pydantic.alias_generators import to_camel
 from kb.base.model_exchange import CUT_OFF, Reply, Request, Usage
 from kb.base.model_failure import Stopped, cited
 from kb.clients.reviewers.process import Finished, find_program, workplace
-from kb.review.models.choice import Choice
+from kb.review.providers.choice import Choice
 
 # `--bare` would ignore a subscription's login, and `--json-schema` would add a tool.
 FLAGS = (

@@ -7,7 +7,7 @@ from kb.base.model_exchange import CUT_OFF, Reply, Request, Usage, compact
 from kb.base.model_failure import Stopped, cited
 from kb.clients.reviewers.logins import codex_config, codex_provider
 from kb.clients.reviewers.process import Finished, Workplace, find_program, workplace
-from kb.review.models.choice import Choice
+from kb.review.providers.choice import Choice
 
 FLAGS = (
     *("--ephemeral", "--ignore-user-config", "--ignore-rules", "--skip-git-repo-check"),

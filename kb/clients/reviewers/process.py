@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kb.base.model_failure import Stopped
-from kb.review.models.choice import CLIENTS, Choice
+from kb.review.providers.choice import CLIENTS, Choice
 
 
 class Finished(NamedTuple):

@@ -7,12 +7,12 @@ from pydantic import Field
 
 from kb.base.model_exchange import Request
 from kb.base.model_failure import Stopped
-from kb.review.models import restraint
-from kb.review.models.answer import Shape, read_answer, schema_of
+from kb.review.bounds import backoff
+from kb.review.bounds.budget import Budget, Conversation
+from kb.review.models.access import Readers
 from kb.review.models.brief import EXCERPT, Turn, turns_that_fit, write_brief
-from kb.review.models.budget import Budget, Conversation
-from kb.review.models.prompts import prompt
-from kb.review.models.run_models import Readers
+from kb.review.models.lesson_answers import Shape, read_answer, schema_of
+from kb.review.providers.prompts import prompt
 from kb.runs.run import Run
 
 ACCOUNT = EXCERPT._replace(before=0, calls_before=0, words=600)
@@ -28,13 +28,13 @@ def require_worth_reviewing(budget: Budget, runs: Sequence[Run]) -> None:
     """Raises only on a low score. With the judge off, slow or failing, the review goes ahead."""
     settings, state = budget.settings, budget.state
     # Runs with a low score are not offered again, so a score here is one that passed.
-    if settings.judge == "off" or any(restraint.attempts_at(state, run).score is not None for run in runs):
+    if settings.judge == "off" or any(backoff.attempts_at(state, run).score is not None for run in runs):
         return
     try:
         score = _builtin_score(runs) if settings.judge == "builtin" else _model_score(budget, runs)
     except Stopped:
         return
-    restraint.record_score(state, runs, score)
+    backoff.record_score(state, runs, score)
     if score < settings.judge_threshold:
         raise Stopped(
             "skipped",

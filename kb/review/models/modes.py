@@ -5,14 +5,22 @@ from dataclasses import replace
 from pydantic import ValidationError
 
 from kb.base.model_exchange import Request, Step, size
-from kb.review.models.answer import Lesson, Lessons, Unchecked, malformed, mistake, read_answer, schema_of
+from kb.review.bounds.budget import Conversation
+from kb.review.checks.shortlist import MOST_CANDIDATES
 from kb.review.models.brief import Brief
-from kb.review.models.budget import Conversation
-from kb.review.models.prompts import prompt
+from kb.review.models.lesson_answers import (
+    Lesson,
+    Lessons,
+    Unchecked,
+    malformed,
+    mistake,
+    read_answer,
+    schema_of,
+)
 from kb.review.models.tools import Desk, tools
 from kb.review.proposal import Proposal
+from kb.review.providers.prompts import prompt
 from kb.review.review import Review
-from kb.review.sieve import MOST_CANDIDATES
 from kb.store.settings import Settings
 
 MOST_CALLS = 12

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from kb.base.display import counted
 from kb.base.model_exchange import size
 from kb.base.model_failure import Stopped
-from kb.review.models.budget import Budget
-from kb.review.models.prices import dollars
+from kb.review.bounds.budget import Budget
+from kb.review.models.access import Readers
 from kb.review.models.reviewer import MOST_LOOKS, due_piles
-from kb.review.models.run_models import Readers
+from kb.review.providers.prices import dollars
 from kb.review.review import Review
 from kb.store.settings import Settings
 

@@ -7,12 +7,12 @@ from typing import Generic
 from kb.base.model_exchange import Request, size
 from kb.base.model_failure import Stopped
 from kb.base.secrets import redact
-from kb.review.models.answer import S, Shape, read_answer, schema_of
+from kb.review.bounds.budget import Budget, Conversation
+from kb.review.models.access import Readers
 from kb.review.models.brief import HEADING
-from kb.review.models.budget import Budget, Conversation
-from kb.review.models.model import Model
-from kb.review.models.prompts import prompt
-from kb.review.models.run_models import Readers
+from kb.review.models.lesson_answers import S, Shape, read_answer, schema_of
+from kb.review.providers.model import Model
+from kb.review.providers.prompts import prompt
 from kb.review.result import ReviewResult
 from kb.runs.run import Run
 from kb.store.settings import Settings

@@ -5,15 +5,15 @@ from collections.abc import Callable
 from kb.base.display import counted
 from kb.base.model_exchange import Backend
 from kb.base.model_failure import Stopped
-from kb.review.models import restraint
+from kb.review.bounds import backoff
+from kb.review.bounds.budget import Budget, Conversation
+from kb.review.checks.shortlist import MOST_CANDIDATES
+from kb.review.models.access import Readers
+from kb.review.models.batches import Pile, piles_of
 from kb.review.models.brief import Turn
-from kb.review.models.budget import Budget, Conversation
 from kb.review.models.judge import require_worth_reviewing
 from kb.review.models.modes import ask_in_steps, ask_once
-from kb.review.models.piles import Pile, piles_of
-from kb.review.models.run_models import Readers
 from kb.review.review import Review
-from kb.review.sieve import MOST_CANDIDATES
 from kb.runs.run import Run
 from kb.store.lock import Busy, lock_at
 
@@ -31,7 +31,7 @@ def review_with_model(review: Review, budget: Budget, readers: Readers, progress
         for pile in due_piles(review, budget, readers):
             budget.require_limit(pile.model)
             if review.automatic:
-                restraint.require_no_pause(review.state, str(pile.model))
+                backoff.require_no_pause(review.state, str(pile.model))
             backend, waiting = pile.model.connect(), pile.runs
             while waiting:
                 read, waiting = _review_next(pile, backend, waiting)
@@ -54,7 +54,7 @@ def review_with_model(review: Review, budget: Budget, readers: Readers, progress
 def due_piles(review: Review, budget: Budget, readers: Readers) -> list[Pile]:
     def among(runs: list[Run]) -> list[Pile]:
         if review.automatic:
-            runs = [run for run in runs if not restraint.is_passed_over(review.state, run, budget.settings)]
+            runs = [run for run in runs if not backoff.is_passed_over(review.state, run, budget.settings)]
         return piles_of(review, budget, readers, runs)
 
     piles = ([] if review.everything else among(review.due(LOOK_AHEAD))) or among(review.due())
@@ -96,13 +96,13 @@ def _look_at(pile: Pile, backend: Backend, turns: list[Turn]) -> None:
             proposals = (ask_in_steps if request.tools else ask_once)(review, conversation, request, brief)
         except Stopped as stop:
             if conversation.requests:
-                restraint.record_failure(review.state, str(model), brief.runs, stop)
+                backoff.record_failure(review.state, str(model), brief.runs, stop)
             raise
         is_last, reviewed = look == MOST_LOOKS, review.result.reviewed_runs
         new = review.conclude(
             brief.runs, proposals, *budget.unreported(), stamp="always" if is_last else "unless_full"
         )
-        restraint.record_success(review.state, str(model))
+        backoff.record_success(review.state, str(model))
         if is_last or new < MOST_CANDIDATES:
             return
         # They count as reviewed once they are stamped.

@@ -11,11 +11,11 @@ from kb.base.model_exchange import Call, Tool, compact, size
 from kb.base.model_failure import cited
 from kb.notes.links import links_in
 from kb.notes.note import Note
-from kb.review.models.answer import File, Grounded, Lesson, Shape, mistake, schema_of
+from kb.review.checks.shortlist import MOST_CANDIDATES
 from kb.review.models.brief import Brief, note_item
+from kb.review.models.lesson_answers import File, Grounded, Lesson, Shape, mistake, schema_of
 from kb.review.proposal import Proposal
 from kb.review.review import Review
-from kb.review.sieve import MOST_CANDIDATES
 
 SEARCH_RESULTS = 6
 

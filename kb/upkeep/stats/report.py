@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from kb.base.layout import Kind
-from kb.review.models.ledger import Spending
+from kb.review.bounds.ledger import Spending
 
 Trend = Literal["less_often", "no_less_often", "too_few_runs", "never_seen"]
 TRENDS: dict[Trend, str] = {

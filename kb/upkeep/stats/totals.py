@@ -11,7 +11,7 @@ from kb.candidates.record import Candidate
 from kb.candidates.settlement import with_lost_trailers
 from kb.index.index import Index, Indexed
 from kb.index.refresh import consult
-from kb.review.models import ledger
+from kb.review.bounds import ledger
 from kb.review.typed_lessons import AGENT as KB_LEARN
 from kb.store.git import history
 from kb.store.git.history import Commit

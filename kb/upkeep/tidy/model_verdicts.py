@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from kb.base.model_failure import Stopped
 from kb.base.secrets import redact
 from kb.index.index import Indexed
-from kb.review.models.answer import Shape
-from kb.review.models.budget import Budget
-from kb.review.models.prompts import prompt
+from kb.review.bounds.budget import Budget
+from kb.review.models.access import Readers
+from kb.review.models.lesson_answers import Shape
 from kb.review.models.question import Question
-from kb.review.models.run_models import Readers
+from kb.review.providers.prompts import prompt
 from kb.review.quotes import sentence_around, span_of
 from kb.store.repository import Repository
 from kb.upkeep.tidy.duplicates import by_topic

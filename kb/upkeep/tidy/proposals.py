@@ -20,7 +20,7 @@ from kb.review.review import BUILT_IN
 from kb.review.reviewers import reviewer_in
 from kb.runs.review_log import Kept, LoggedReview, ReviewLog
 from kb.store.outbound import ignored_in
-from kb.upkeep.tidy import AUTHOR, survey
+from kb.upkeep.tidy import AUTHOR, model_verdicts, survey
 from kb.upkeep.tidy.inventory import Findings, Inventory
 from kb.upkeep.tidy.verdicts import Verdicts
 

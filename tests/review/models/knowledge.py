@@ -8,7 +8,7 @@ from itertools import count
 from kb.base.clock import timestamp
 from kb.candidates.queue import Queue
 from kb.review.models.preview import preview
-from kb.review.models.selection import routes_chosen
+from kb.review.providers.recorded_routes import routes_chosen
 from kb.review.review import Review
 from kb.review.reviewers import run_review
 from kb.runs.recorder import record

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from kb.base.clock import timestamp
-from kb.review.models import restraint
+from kb.review.bounds import backoff
 from tests.review.models.knowledge import Knowledge, lesson
 from tests.review.models.server import Answer, proposes, says
 
@@ -15,7 +15,7 @@ JUDGE = {"automatic": True, "judge": "anthropic:claude-haiku-4-5"}
 @pytest.fixture
 def after(monkeypatch):
     def set_clock(**span):
-        monkeypatch.setattr(restraint, "now", lambda: timestamp(datetime.now(UTC) + timedelta(**span)))
+        monkeypatch.setattr(backoff, "now", lambda: timestamp(datetime.now(UTC) + timedelta(**span)))
 
     return set_clock
 

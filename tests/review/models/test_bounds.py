@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from kb.base.model_failure import Stopped
+from kb.review.bounds import ledger
 from kb.review.log import ReviewLog
-from kb.review.models import ledger
 from kb.store.state import State
 from tests.review.models.knowledge import lesson
 from tests.review.models.server import Answer, calls, proposes

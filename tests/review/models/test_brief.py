@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from kb.base.model_exchange import compact
-from kb.review.models import ledger
+from kb.review.bounds import ledger
 from kb.review.models.brief import (
     FULL,
     MIN_BYTES,

@@ -7,8 +7,9 @@ import sys
 
 import pytest
 
-from kb.review.models import choice, ledger
-from kb.review.models.choice import choose
+from kb.review.bounds import ledger
+from kb.review.providers import choice
+from kb.review.providers.choice import choose
 from tests.review.models.knowledge import LESSON, PROVIDERS, lesson
 from tests.review.models.server import Answer, calls, proposes
 
@@ -143,7 +144,7 @@ def test_a_missing_key_is_named(base, server, monkeypatch, model, variable):
 
 @pytest.mark.parametrize("missing", ["pydantic_ai", "openai"])
 def test_a_missing_extra_is_named(base, server, monkeypatch, missing):
-    monkeypatch.delitem(sys.modules, "kb.review.models.sdk", raising=False)
+    monkeypatch.delitem(sys.modules, "kb.review.providers.sdk", raising=False)
     monkeypatch.setitem(sys.modules, missing, None)
     result = base.review()
     assert (result.status, server.requests) == ("not_configured", [])

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from kb.review.models import choice
+from kb.review.providers import choice
 from tests.helpers import all_local_state, write
 from tests.review.models.knowledge import PROVIDERS
 from tests.review.models.server import ScriptedServer, proposes, says

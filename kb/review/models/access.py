@@ -10,11 +10,11 @@ from kb.base.display import counted
 from kb.base.model_failure import Stopped, cited
 from kb.clients.reviewers.logins import client_route, project_gateway
 from kb.clients.reviewers.routes import environment_on
-from kb.review.models.choice import CLIENTS, Choice, choose, present_route
-from kb.review.models.model import Model
-from kb.review.models.prices import price_of
-from kb.review.models.restraint import require_no_pause
-from kb.review.models.selection import TURN_ON, Role, installed_clients, named_as, provider_of
+from kb.review.bounds.backoff import require_no_pause
+from kb.review.providers.choice import CLIENTS, Choice, choose, present_route
+from kb.review.providers.model import Model
+from kb.review.providers.prices import price_of
+from kb.review.providers.recorded_routes import TURN_ON, Role, installed_clients, named_as, provider_of
 from kb.runs.run import Run
 from kb.store.chosen_model import NO_MODEL, OWN
 from kb.store.outbound import Ignored

@@ -10,7 +10,7 @@ from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate, Folder
 from kb.index.index import Index, Indexed
 from kb.index.verdicts import Judge
-from kb.review.wordings import Wordings
+from kb.review.checks.wordings import Wordings
 from kb.runs.store import RunStore
 from kb.text.comparison import are_similar, content_words, equal, says
 from kb.text.sentences import sentences

@@ -8,10 +8,10 @@ from kb.base.display import counted
 from kb.base.model_exchange import Usage, size
 from kb.base.model_failure import Stopped
 from kb.candidates.queue import Queue
-from kb.review.models.budget import BYTES_PER_DATA_TOKEN, BYTES_PER_PROSE_TOKEN, Budget
-from kb.review.models.piles import piles_of
-from kb.review.models.prices import dollars
-from kb.review.models.run_models import Readers
+from kb.review.bounds.budget import BYTES_PER_DATA_TOKEN, BYTES_PER_PROSE_TOKEN, Budget
+from kb.review.models.access import Readers
+from kb.review.models.batches import piles_of
+from kb.review.providers.prices import dollars
 from kb.review.review import Review
 from kb.review.reviewers import reviewer_in
 from kb.store.settings import Settings

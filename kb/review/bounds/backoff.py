@@ -7,7 +7,7 @@ from zlib import crc32
 
 from kb.base.clock import now, timestamp
 from kb.base.model_failure import Stopped
-from kb.review.models.ledger import KEPT_DAYS, days_ago, today
+from kb.review.bounds.ledger import KEPT_DAYS, days_ago, today
 from kb.runs.run import Run
 from kb.store.settings import Settings
 from kb.store.state import State

@@ -8,7 +8,7 @@ from kb.base.model_exchange import Usage
 from kb.base.model_failure import Stopped
 from kb.clients.reviewers.logins import claude_variables
 from kb.clients.reviewers.routes import environment_on
-from kb.review.models.choice import Choice
+from kb.review.providers.choice import Choice
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelPrice

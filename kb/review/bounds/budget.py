@@ -7,10 +7,10 @@ from bisect import bisect_right
 
 from kb.base.model_exchange import Backend, Reply, Request, Usage, size
 from kb.base.model_failure import Stopped, timed_out
-from kb.review.models import ledger
+from kb.review.bounds import ledger
 from kb.review.models.brief import MAX_BYTES, MIN_BYTES
-from kb.review.models.model import Model
-from kb.review.models.prices import dollars
+from kb.review.providers.model import Model
+from kb.review.providers.prices import dollars
 from kb.store.settings import Settings
 from kb.store.state import State
 

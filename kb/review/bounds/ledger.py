@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kb.base.clock import now
 from kb.base.model_failure import Stopped
-from kb.review.models.prices import dollars
+from kb.review.providers.prices import dollars
 from kb.store.state import State
 
 KEPT_DAYS = 400

@@ -7,8 +7,8 @@ from kb.base.display import one_line
 from kb.base.secrets import redact_clipped
 from kb.candidates.branch import Step
 from kb.candidates.record import Candidate
-from kb.review.admission import Admission, AlreadyPending
-from kb.review.checks import MOST_EVIDENCE
+from kb.review.checks.admission import Admission, AlreadyPending
+from kb.review.checks.facts import MOST_EVIDENCE
 from kb.review.proposal import Proposal
 from kb.review.result import Drop, Dropped
 from kb.runs.review_log import Kept, LoggedReview

@@ -19,7 +19,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from kb.base.model_exchange import CUT_OFF, Call, Reply, Request, Usage
 from kb.base.model_failure import Stopped, cited
-from kb.review.models.choice import SERVICES, Choice
+from kb.review.providers.choice import SERVICES, Choice
 
 Connect = Callable[[httpx2.AsyncClient], Model]
 # With these a gateway gave up waiting, and the model behind it may have finished and billed.

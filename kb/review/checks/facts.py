@@ -9,7 +9,7 @@ from kb.base.secrets import REDACTED, find_secrets
 from kb.candidates.evidence import Evidence
 from kb.candidates.marks import REMOVES_MOST, removes_most
 from kb.notes.note import MAX_BYTES, Note
-from kb.review.details import Material, details_in
+from kb.review.checks.details import Material, details_in
 from kb.review.proposal import Proposal
 from kb.review.quotes import Source, locate_quote
 from kb.review.result import Dropped

@@ -19,8 +19,8 @@ from kb.notes import paths
 from kb.notes.files import load_note
 from kb.notes.note import Note
 from kb.notes.note_changes import removals
-from kb.review import checks, drafts
-from kb.review.known import Known
+from kb.review.checks import drafts, facts
+from kb.review.checks.known_lessons import Known
 from kb.review.proposal import Proposal
 from kb.review.result import Dropped
 from kb.runs.run import Run
@@ -71,7 +71,7 @@ class Admission:
 
     def admit(self, proposal: Proposal, asked_for: bool = False) -> Candidate:
         """Any step may raise Dropped. A lesson that the person `asked_for` may repeat a waiting or decided one."""
-        checks.require_clean(proposal)
+        facts.require_clean(proposal)
         case = self._find_runs(proposal, asked_for)
         if proposal.action == "repeat":
             self._drop_repeat(case)
@@ -88,7 +88,7 @@ class Admission:
         return candidate
 
     def _find_runs(self, proposal: Proposal, asked_for: bool) -> _Case:
-        cited = checks.cited_runs(proposal, self._find_run)
+        cited = facts.cited_runs(proposal, self._find_run)
         first = next(iter(cited.values()))
         place = self._place_of(first.project or GLOBAL)
         scope = self._place_of(GLOBAL) if proposal.everywhere or proposal.kind == "profile" else place
@@ -96,7 +96,7 @@ class Admission:
 
     def _drop_repeat(self, case: _Case) -> NoReturn:
         """A repeat proposes nothing. It adds evidence to a candidate, or counts as a note's recurrence."""
-        proposal = checks.quoted(case.proposal, case.cited, needs_own_words=True)
+        proposal = facts.quoted(case.proposal, case.cited, needs_own_words=True)
         repeated = proposal.path
         waiting = self.known.undecided.get(repeated)
         if waiting and waiting.note.applies_in(case.place.names):
@@ -122,7 +122,7 @@ class Admission:
             )
             holder = next((each for each in repositories if each.worktree.file(path).is_file()), None)
         except Invalid as error:
-            raise checks.invalid(error, "invalid_path") from None
+            raise facts.invalid(error, "invalid_path") from None
         if holder is None:
             raise Dropped("invalid_path", f"there is no note {one_line(path, 100)}")
         target = load_note(holder.root, path)
@@ -136,8 +136,8 @@ class Admission:
 
     def _locate_quotes(self, case: _Case) -> None:
         is_preference = (case.target or case.proposal).kind == "profile"
-        case.proposal = checks.quoted(case.proposal, case.cited, needs_own_words=is_preference)
-        case.lesson = checks.added_text(case.proposal, case.target)
+        case.proposal = facts.quoted(case.proposal, case.cited, needs_own_words=is_preference)
+        case.lesson = facts.added_text(case.proposal, case.target)
 
     def _bind_to_sources(self, case: _Case) -> None:
         """Only the catalog says what revision a resource is at. A preference rests on no data."""
@@ -160,12 +160,12 @@ class Admission:
         is_verbatim = not proposal.description and case.lesson[1:].rstrip(".。") in case.runs[0].request
         if not is_verbatim:
             text = f"{proposal.description}\n{case.lesson}"
-            case.marks += checks.marks_on_details(
+            case.marks += facts.marks_on_details(
                 text, case.runs, RunStore(self._repository.state), case.target
             )
             if case.marks and case.asked_for:
                 raise Dropped("not_the_persons_words", case.marks[0].rstrip("."))
-        case.marks += checks.marks_on_update(proposal, case.target)
+        case.marks += facts.marks_on_update(proposal, case.target)
 
     def _require_new_lesson(self, case: _Case) -> None:
         """An update is not compared with the notes, since it may bring back what one of them once said."""
@@ -211,7 +211,7 @@ class Admission:
         try:
             change = self._change(case)
         except Invalid as error:
-            raise checks.invalid(error, "invalid_note") from None
+            raise facts.invalid(error, "invalid_note") from None
         conflicts = dict.fromkeys(path for path in proposal.conflicts if path != proposal.path)
         return replace(
             change,

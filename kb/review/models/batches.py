@@ -7,11 +7,11 @@ from functools import cached_property
 from kb.base.layout import GLOBAL
 from kb.base.model_exchange import Request
 from kb.candidates.record import Candidate
+from kb.review.bounds.budget import Budget
+from kb.review.models.access import Readers
 from kb.review.models.brief import FULL, SKIM, Background, Brief, Turn, turns_that_fit, write_brief
-from kb.review.models.budget import Budget
-from kb.review.models.model import Model
 from kb.review.models.modes import opening
-from kb.review.models.run_models import Readers
+from kb.review.providers.model import Model
 from kb.review.review import Review
 from kb.runs.run import Run
 from kb.text.comparison import content_words

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Literal
 
 from kb.base.model_failure import Stopped
-from kb.review.models.choice import CLIENTS, SERVICES, Choice, present_route
+from kb.review.providers.choice import CLIENTS, SERVICES, Choice, present_route
 from kb.store.chosen_model import NO_MODEL, OWN
 from kb.store.repository import Repository
 from kb.store.route import Route

@@ -6,13 +6,13 @@ from kb.base.layout import Kind
 from kb.base.model_exchange import Request
 from kb.base.model_failure import Stopped, cited
 from kb.candidates.evidence import Evidence
+from kb.review.bounds.budget import Budget, Conversation
 from kb.review.builtin.lessons import as_lesson
-from kb.review.models.answer import Shape, keywords, malformed, read_answer, schema_of
+from kb.review.models.access import Readers
 from kb.review.models.brief import GAP, WORDS_ONLY, Background, Turn, write_brief
-from kb.review.models.budget import Budget, Conversation
-from kb.review.models.prompts import prompt
-from kb.review.models.run_models import Readers
+from kb.review.models.lesson_answers import Shape, keywords, malformed, read_answer, schema_of
 from kb.review.proposal import Proposal
+from kb.review.providers.prompts import prompt
 from kb.review.review import Review
 from kb.runs.run import Run
 from kb.store.settings import Settings

@@ -5,11 +5,11 @@ from typing import Any
 
 from kb.base.model_exchange import Backend, Call, Reply, Request, Usage, compact, size
 from kb.base.model_failure import missing_extra
-from kb.review.models.answer import Shape, read_answer
 from kb.review.models.brief import Encode, encoded_for_client
-from kb.review.models.choice import Choice
-from kb.review.models.prices import Price
-from kb.review.models.prompts import prompt
+from kb.review.models.lesson_answers import Shape, read_answer
+from kb.review.providers.choice import Choice
+from kb.review.providers.prices import Price
+from kb.review.providers.prompts import prompt
 
 # Tokens that a provider or client adds around a request, such as its own words on tools and schemas.
 FRAMING = 1000
@@ -50,7 +50,7 @@ class Model:
             return Codex(self.choice)
         key = self.choice.key()
         try:
-            from kb.review.models.sdk import SdkBackend
+            from kb.review.providers.sdk import SdkBackend
 
             return SdkBackend(self.choice, key)
         except ImportError as error:
