@@ -2,7 +2,6 @@ import gc
 import os
 import shutil
 import sys
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -12,9 +11,7 @@ from hypothesis import settings
 
 from kb import KnowledgeBase
 from kb.cli.main import cli
-from kb.logs.ingest import ingest
 from kb.runs.store import RunStore
-from kb.store.local.state import State
 from tests.helpers import HARBOR, make_project, proposed, run_git
 from tests.hook.client import stop_workers
 from tests.logs import samples
@@ -104,10 +101,16 @@ def knowledge(repo):
 
 
 @pytest.fixture
-def state(tmp_path):
-    """Local state with no repository around it."""
-    with closing(State(tmp_path / "state")) as opened:
+def opened(repo):
+    """The repository, opened in no project in particular."""
+    with KnowledgeBase() as opened:
         yield opened
+
+
+@pytest.fixture
+def state(opened):
+    """The repository's local state, for the few tests that reach inside."""
+    return opened.repository.state
 
 
 @pytest.fixture
@@ -160,11 +163,11 @@ def store(state):
 
 
 @pytest.fixture
-def read(state, store, tmp_path):
+def read(opened, tmp_path):
     """Ingests a file, or records written to one, and gives its runs in the log's order."""
 
     def read(log, name="log.jsonl"):
         path = samples.write(tmp_path / name, log) if isinstance(log, list) else log
-        return [store.get(id) for id in ingest(state, [path]).run_ids]
+        return [opened.run(id) for id in opened.ingest(path).run_ids]
 
     return read

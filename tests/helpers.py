@@ -9,6 +9,11 @@ from kb.review.review import Review
 HARBOR = "github.com/acme/harbor"
 
 
+def timestamp(time):
+    """A UTC time as logs and kb's own format spell it."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
 def run_git(folder, *arguments, stdin=None, check=True):
     done = subprocess.run(
         ["git", "-C", folder, *map(str, arguments)], input=stdin, capture_output=True, text=True
@@ -58,12 +63,19 @@ def reviewed(knowledge, text, *, said=None, quote=None, run=None, project=HARBOR
     fields = {"request": said or text, "project": project, "agent": "atlas", "tools": list(tools)}
     fields |= {key: proposal.pop(key) for key in ("session", "headless") if key in proposal}
     stored = knowledge.record(fields | ({"id": run} if run else {}))
-    evidence = (Evidence(stored.id, quote or said or text),)
-    review = Review(knowledge.queue())
-    review.conclude(
-        [stored],
-        [Proposal(**{"kind": "memory", "why": "You said so.", **proposal}, text=text, evidence=evidence)],
-    )
+    lesson = {"text": text, "quotes": {stored.id: quote or said or text}, **proposal}
+    return concluded(knowledge, [stored], [lesson])
+
+
+def concluded(knowledge, runs, lessons, *reviewer):
+    """The scripted reviewer: proposes `lessons`, each with its `quotes` by run, and gives the review's result."""
+    proposals = []
+    for lesson in lessons:
+        fields = {"kind": "memory", "why": "You said so.", **lesson}
+        evidence = tuple(Evidence(run, quote) for run, quote in fields.pop("quotes").items())
+        proposals.append(Proposal(**fields, evidence=evidence))
+    review = Review(knowledge.queue(), *reviewer)
+    review.conclude(runs, proposals)
     return review.result
 
 

@@ -5,8 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from kb.base.clock import timestamp
-from tests.helpers import make_project, run_git
+from tests.helpers import make_project, run_git, timestamp
 from tests.hook.client import claude_log, context_of, hook, stop_workers
 
 CORRECTIONS = (

@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from kb.candidates.statuses import REASONS
 from tests.helpers import all_git_objects, all_local_state, commit_note, reviewed, write, write_runs
 
 PRIVATE = "Remember that we never schedule reviews with Zorvexian on Mondays."
@@ -13,7 +12,10 @@ def waiting(kb):
     return json.loads(kb("candidates", "--json").stdout)
 
 
-@pytest.mark.parametrize("reason", REASONS)
+@pytest.mark.parametrize(
+    "reason",
+    ["incorrect", "not_durable", "not_reusable", "wrong_scope", "duplicate", "sensitive", "user_declined"],
+)
 def test_a_rejected_lesson_is_not_proposed_again_from_any_run(kb, knowledge, propose, reason):
     kb("reject", propose("Never deploy on Fridays.").id, "--reason", reason)
     assert [

@@ -28,17 +28,17 @@ def test_a_prompt_written_before_its_turn_starts_belongs_to_it(read):
 
 
 @pytest.mark.parametrize("marked", [True, False])
-def test_an_old_fork_repeats_the_header_and_history_and_adds_one_run(read, store, marked):
+def test_an_old_fork_repeats_the_header_and_history_and_adds_one_run(opened, read, marked):
     history = [codex_header(), *codex_turn("One.", marked=marked)]
     read(history)
     runs = read([codex_header("c2"), *history, *codex_turn("Two.", marked=marked)], "fork")
-    assert ([run.session for run in runs], store.count()) == (["c1", "c2"], 2)
+    assert ([run.session for run in runs], len(opened.runs())) == (["c1", "c2"], 2)
 
 
-def test_equal_requests_in_two_old_sessions_are_two_runs(read, store):
+def test_equal_requests_in_two_old_sessions_are_two_runs(opened, read):
     for id in ("c1", "c2"):
         read([codex_header(id), *codex_turn("ok", marked=False)], id)
-    assert store.count() == 2
+    assert len(opened.runs()) == 2
 
 
 def test_a_rolled_back_turn_stays_and_marks_the_next(read):

@@ -5,14 +5,14 @@ from hashlib import sha256
 
 import pytest
 
-from kb.base.errors import KbError
+from kb import KbError
 from kb.clients.opencode import program as opencode_program
 from kb.logs.ingest import ingest
 from kb.store.projects import Projects
 from tests.logs.samples import FIXTURES, NOON, records_of
 
 
-def test_an_old_gemini_chat_is_read_and_placed_by_its_folders_hash(state, store, tmp_path):
+def test_an_old_gemini_chat_is_read_and_placed_by_its_folders_hash(opened, state, tmp_path):
     report = "Command: make\nDirectory: web\nOutput: no rule\nError: (none)\nExit Code: 2\nSignal: (none)"
     call = {
         "name": "run_shell_command",
@@ -34,7 +34,7 @@ def test_an_old_gemini_chat_is_read_and_placed_by_its_folders_hash(state, store,
     (tmp_path / "chat.json").write_text(json.dumps(chat, indent=2))
     ingest(state, [tmp_path / "chat.json"], default_folder=tmp_path)
 
-    (run,) = store.all()
+    (run,) = opened.runs()
     assert (run.request, run.answer, run.project) == (
         "Build @a.c",
         "It fails.",
@@ -124,21 +124,21 @@ def database(home):
     db.close()
 
 
-def test_opencodes_database_gives_the_runs_of_its_export(state, database):
-    assert ingest(state, None).added == 5
-    report = ingest(state, [FIXTURES / "opencode/session.json"])
+def test_opencodes_database_gives_the_runs_of_its_export(opened, database):
+    assert opened.ingest().added == 5
+    report = opened.ingest(FIXTURES / "opencode/session.json")
     assert (len(report.run_ids), report.added, report.updated) == (5, 0, 0)
 
 
-def test_an_opencode_session_is_read_again_only_when_it_changes(state, database):
-    assert [ingest(state, None).files for _ in range(2)] == [1, 0]
+def test_an_opencode_session_is_read_again_only_when_it_changes(opened, database):
+    assert [opened.ingest().files for _ in range(2)] == [1, 0]
     database.execute("UPDATE message SET time_updated = 2")
-    assert ingest(state, None).files == 1
+    assert opened.ingest().files == 1
 
 
-def test_a_database_of_another_shape_is_reported(state, database):
+def test_a_database_of_another_shape_is_reported(opened, database):
     database.execute("DROP TABLE part")
-    assert "opencode export" in ingest(state, None).problems["OpenCode"][0]
+    assert "opencode export" in opened.ingest().problems["OpenCode"][0]
 
 
 @pytest.fixture

@@ -106,14 +106,14 @@ def test_a_subagents_log_gives_no_run(read, log):
         ("opencode/edge.json", "opencode/fork.json"),
     ],
 )
-def test_a_fork_adds_only_its_own_turn(read, store, parent, fork):
+def test_a_fork_adds_only_its_own_turn(opened, read, store, parent, fork):
     before = read(FIXTURES / parent)
     store.stamp(before, "model")
     read(FIXTURES / fork)
 
-    assert store.count() == len(before) + 1
+    assert len(opened.runs()) == len(before) + 1
     assert store.count_unreviewed("model") == 1
-    assert [store.get(run.id) for run in before] == before
+    assert [opened.run(run.id) for run in before] == before
 
 
 def test_a_denial_by_settings_is_not_the_persons(read):

@@ -10,10 +10,9 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from kb.base.clock import timestamp
 from kb.clients.installers.json_text import JsonText
 from kb.hook import jobs
-from tests.helpers import run_kb
+from tests.helpers import run_kb, timestamp
 from tests.logs import samples
 
 PREFERENCE = "From now on, always write commit messages in the imperative mood."

@@ -2,7 +2,6 @@
 
 import pytest
 
-from kb.logs.ingest import ingest
 from tests.logs.samples import (
     NOON,
     age,
@@ -19,7 +18,7 @@ from tests.logs.samples import (
 )
 
 
-def test_codexs_import_of_a_session_adds_only_what_was_said_after_it(read, store):
+def test_codexs_import_of_a_session_adds_only_what_was_said_after_it(opened, read):
     read(claude_turn("Leave the lockfile"), "claude.jsonl")
     imported = [
         codex("event_msg", "task_started", turn_id="external-import-turn-1"),
@@ -27,7 +26,7 @@ def test_codexs_import_of_a_session_adds_only_what_was_said_after_it(read, store
         codex("event_msg", "task_complete", turn_id="external-import-turn-1"),
     ]
     read([codex_header(), *imported, *codex_turn("Now ship it")])
-    assert [run.request for run in store.all()] == ["Leave the lockfile", "Now ship it"]
+    assert [run.request for run in opened.runs()] == ["Leave the lockfile", "Now ship it"]
 
 
 def steered():
@@ -43,12 +42,12 @@ def steered():
 @pytest.mark.parametrize(
     "name", ["", "claude/session.jsonl", "codex/session.jsonl", "gemini/chats/session.jsonl"]
 )
-def test_a_copy_cut_anywhere_leaves_the_stored_runs_as_they_are(read, store, tmp_path, name):
+def test_a_copy_cut_anywhere_leaves_the_stored_runs_as_they_are(opened, read, tmp_path, name):
     records = records_of(name) if name else steered()
     whole = read(records)
     for length in range(2, len(records), 1 + len(records) // 40):
         read(age(write(tmp_path / f"copy-{length}.jsonl", records[:length]), 7200))
-        assert list(store.all()) == whole, length
+        assert opened.runs() == whole, length
 
 
 def test_a_fuller_log_still_completes_a_run_read_from_a_copy(read, tmp_path):
@@ -65,7 +64,7 @@ def test_in_kbs_own_format_only_an_earlier_part_does_not_replace_a_run(read):
     assert run.request == "Build."
 
 
-def test_geminis_whole_history_records_give_each_turn_once(state, store, tmp_path):
+def test_geminis_whole_history_records_give_each_turn_once(opened, tmp_path):
     def turn(number):
         return [
             {"id": f"u{number}", "timestamp": NOON, "type": "user", "content": [{"text": f"Ask {number}"}]},
@@ -77,7 +76,7 @@ def test_geminis_whole_history_records_give_each_turn_once(state, store, tmp_pat
 
     log = write(tmp_path / "chat.jsonl", [{"sessionId": "g", "projectHash": "0"}])
     for more in ([history(1)], turn(1), [history(2)], [history(4)], turn(4)):
-        assert ingest(state, [append(log, more)]).updated == 0
-    assert [(run.request, run.answer) for run in store.all()] == [
+        assert opened.ingest(append(log, more)).updated == 0
+    assert [(run.request, run.answer) for run in opened.runs()] == [
         (f"Ask {n}", f"Answer {n}") for n in range(5)
     ]

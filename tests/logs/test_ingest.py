@@ -8,13 +8,12 @@ import tracemalloc
 
 import pytest
 
+from kb import KbError
 from kb.base import clock
-from kb.base.errors import KbError
 from kb.clients.claude.log import ClaudeReader
 from kb.logs import log_pass, records
 from kb.logs.ingest import ingest
 from kb.runs.store import RunStore
-from kb.store.local import settings
 from kb.store.local.state import State
 from tests.logs.samples import (
     FIXTURES,
@@ -32,8 +31,8 @@ from tests.logs.samples import (
 )
 
 
-def requests(store):
-    return [run.request for run in store.all()]
+def requests(opened):
+    return [run.request for run in opened.runs()]
 
 
 def turns(count):
@@ -50,125 +49,125 @@ def turns(count):
     ],
 )
 @pytest.mark.parametrize("moved", [False, True])
-def test_a_sweep_finds_each_clients_logs(state, home, monkeypatch, variable, folder, place, fixture, moved):
+def test_a_sweep_finds_each_clients_logs(opened, home, monkeypatch, variable, folder, place, fixture, moved):
     if moved:
         folder = "ailleurs é [1]"
         monkeypatch.setenv(variable, str(home / folder))
     copy(fixture, home / folder / place)
-    assert [ingest(state, None).added for _ in range(2)] == [5, 0]
+    assert [opened.ingest().added for _ in range(2)] == [5, 0]
 
 
-def test_a_sweep_of_one_project_leaves_the_others_for_later(state, store, home):
+def test_a_sweep_of_one_project_leaves_the_others_for_later(opened, state, home):
     for name in ("harbor", "tides"):
         header = codex_header(
             name, f"/srv/{name}", git={"repository_url": f"https://example.com/acme/{name}"}
         )
         write(home / f".codex/sessions/{name}.jsonl", [header, *codex_turn(name)])
     ingest(state, None, only_project="example.com/acme/tides")
-    assert requests(store) == ["tides"]
-    assert ingest(state, None).added == 1
+    assert requests(opened) == ["tides"]
+    assert opened.ingest().added == 1
 
 
-def test_a_sweep_can_keep_to_some_clients(state, store, home):
+def test_a_sweep_can_keep_to_some_clients(opened, state, home):
     copy("claude/session.jsonl", home / ".claude/projects/harbor/a.jsonl")
     copy("codex/session.jsonl", home / ".codex/sessions/a.jsonl")
     write(home / ".local/share/opencode/opencode.db", ["Opening this would be reported."])
     assert ingest(state, None, only_clients=["codex"]).problems == {}
-    assert {run.agent for run in store.all()} == {"codex"}
+    assert {run.agent for run in opened.runs()} == {"codex"}
 
 
-def test_a_sweep_can_leave_old_logs(state, store, home):
+def test_a_sweep_can_leave_old_logs(opened, state, home):
     age(write(home / ".claude/projects/a/old.jsonl", claude_turn("Old.")), 9000)
     since = clock.now()
     age(write(home / ".claude/projects/a/new.jsonl", claude_turn("New.")), -5)
     ingest(state, None, changed_since=since)
-    assert requests(store) == ["New."]
+    assert requests(opened) == ["New."]
 
 
-def test_an_ignored_project_is_not_stored_until_it_is_named_again(state, store, tmp_path):
+def test_an_ignored_project_is_not_stored_until_it_is_named_again(opened, tmp_path):
     log = write(tmp_path / "log", claude_turn("Private."))
-    settings.save(state.path.parent, "ignore_projects", ["/srv/harbor"])
-    assert ingest(state, [log]).added == 0
-    settings.save(state.path.parent, "ignore_projects", None)
-    assert ingest(state, [log]).added == 1
+    opened.configure("ignore_projects", ["/srv/harbor"])
+    assert opened.ingest(log).added == 0
+    opened.configure("ignore_projects", None)
+    assert opened.ingest(log).added == 1
 
 
-def test_the_reviewers_own_sessions_are_not_runs(state, store, tmp_path):
+def test_the_reviewers_own_sessions_are_not_runs(opened, tmp_path):
     (tmp_path / "kb-review-ui/.git").mkdir(parents=True)
     for name in ("kb-review-x1y2", "kb-review-ui"):
-        ingest(state, [write(tmp_path / f"{name}.jsonl", claude_turn(name, cwd=str(tmp_path / name)))])
-    assert requests(store) == ["kb-review-ui"]
+        opened.ingest(write(tmp_path / f"{name}.jsonl", claude_turn(name, cwd=str(tmp_path / name))))
+    assert requests(opened) == ["kb-review-ui"]
 
 
-def test_a_run_keeps_its_project_until_another_is_given(state, store, tmp_path):
+def test_a_run_keeps_its_project_until_another_is_given(opened, state, tmp_path):
     log = write(tmp_path / "log", [{"id": "r1", "request": "Hello"}])
     ingest(state, [log], default_folder=tmp_path / "harbor")
     ingest(state, [io.BytesIO(log.read_bytes())], default_folder=tmp_path / "tides")
-    assert store.get("r1").project.startswith("local/harbor-")
+    assert opened.run("r1").project.startswith("local/harbor-")
     assert ingest(state, [log], project="git@example.com:Acme/Tides.git").updated == 1
-    assert store.get("r1").project == "example.com/acme/tides"
+    assert opened.run("r1").project == "example.com/acme/tides"
 
 
 @pytest.mark.parametrize(
     "content", [None, b"Just words.\n", b'{"name": "harbor"}', b"\x89PNG\0\xff", b'{\n "request": "cut']
 )
-def test_a_missing_or_unknown_file_is_refused_before_anything_is_stored(state, store, tmp_path, content):
+def test_a_missing_or_unknown_file_is_refused_before_anything_is_stored(opened, tmp_path, content):
     if content is not None:
         (tmp_path / "bad").write_bytes(content)
     with pytest.raises(KbError, match=r"bad.*Nothing was stored"):
-        ingest(state, [write(tmp_path / "good", turns(1)), tmp_path / "bad"])
-    assert store.count() == 0
+        opened.ingest(write(tmp_path / "good", turns(1)), tmp_path / "bad")
+    assert len(opened.runs()) == 0
 
 
-def test_other_files_in_a_folder_are_counted_and_passed_over(state, tmp_path):
+def test_other_files_in_a_folder_are_counted_and_passed_over(opened, tmp_path):
     write(tmp_path / "logs/deep/misleading.txt", turns(1))
     (tmp_path / "logs/notes.jsonl").write_text("Just words.")
     (tmp_path / "logs/empty.jsonl").touch()
     os.mkfifo(tmp_path / "logs/pipe")
-    first, again = (ingest(state, [tmp_path / "logs"]) for _ in range(2))
+    first, again = (opened.ingest(tmp_path / "logs") for _ in range(2))
     assert (first.files, first.unknown_files, first.added) == (1, 1, 1)
     assert (again.unchanged_files, again.unknown_files, again.run_ids) == (1, 1, first.run_ids)
 
 
-def test_damaged_lines_are_counted_once_and_the_rest_is_read(state, tmp_path):
+def test_damaged_lines_are_counted_once_and_the_rest_is_read(opened, tmp_path):
     log = tmp_path / "log"
     damage = b'{"type": "us\n' + b"\xff\xfe\n" + b"[" * 100_000 + b"\n"
     log.write_bytes(damage + lines(turns(3)).encode() + b"12\n")
-    report = ingest(state, [log])
+    report = opened.ingest(log)
     assert (report.added, report.skipped_lines) == (3, 4)
     assert report.problems[str(log)][:2] == ["line 1: not valid JSON", "line 2: not UTF-8"]
-    report = ingest(state, [append(log, turns(1))])
+    report = opened.ingest(append(log, turns(1)))
     assert (report.added, report.skipped_lines) == (1, 0)
 
 
-def test_the_parser_for_large_ingests_gives_the_same_runs(state, store, tmp_path, monkeypatch):
+def test_the_parser_for_large_ingests_gives_the_same_runs(opened, tmp_path, monkeypatch):
     odd = write(tmp_path / "log", claude_turn("A lone \ud800 surrogate", size=10**30, share=float("nan")))
     with odd.open("a") as file:
         file.write("{damaged\n")
-    first = ingest(state, [FIXTURES, odd]), list(store.all())
+    first = opened.ingest(FIXTURES, odd), opened.runs()
     monkeypatch.setattr(records, "BULK_BYTES", 0)
     other = State(tmp_path / "other")
     assert (ingest(other, [FIXTURES, odd]), list(RunStore(other).all())) == first
 
 
-def test_a_line_over_the_limit_is_skipped_without_being_held(state, tmp_path):
+def test_a_line_over_the_limit_is_skipped_without_being_held(opened, tmp_path):
     log = write(tmp_path / "log", turns(1))
     os.truncate(log, log.stat().st_size + records.MAX_BYTES + 1)
     with log.open("a") as file:
         file.write("\n" + lines(claude_turn("word " * 300_000)))
     tracemalloc.start()
-    report = ingest(state, [log])
+    report = opened.ingest(log)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert (report.added, report.problems) == (2, {str(log): ["line 3: longer than 64 MB"]})
     assert peak < records.MAX_BYTES / 3
 
 
-def test_a_turn_in_progress_waits_and_is_then_read_whole(state, store, tmp_path):
+def test_a_turn_in_progress_waits_and_is_then_read_whole(opened, tmp_path):
     log = write(tmp_path / "log", [claude("user", "Build."), *claude_call("Bash", {"command": "make"}, "")])
-    assert [(ingest(state, [log]).unfinished, store.count()) for _ in range(2)] == [(True, 0)] * 2
-    report = ingest(state, [append(log, [claude_answer()])])
-    (run,) = store.all()
+    assert [(opened.ingest(log).unfinished, len(opened.runs())) for _ in range(2)] == [(True, 0)] * 2
+    report = opened.ingest(append(log, [claude_answer()]))
+    (run,) = opened.runs()
     assert (report.unfinished, run.status, len(run.tools)) == (False, "completed", 1)
 
 
@@ -180,55 +179,53 @@ def test_a_turn_in_progress_waits_and_is_then_read_whole(state, store, tmp_path)
     ],
 )
 def test_a_turn_with_no_end_marker_is_taken_once_the_log_is_quiet(
-    state, store, tmp_path, monkeypatch, last, seconds, status
+    opened, tmp_path, monkeypatch, last, seconds, status
 ):
     log = write(
         tmp_path / "log",
         [record | {"timestamp": clock.now()} for record in (claude("user", "Build."), *last)],
     )
-    assert ingest(state, [log]).added == 0
+    assert opened.ingest(log).added == 0
     later = time.time() + seconds + 1
     monkeypatch.setattr(time, "time", lambda: later)
-    ingest(state, [log])
-    assert [run.status for run in store.all()] == [status]
+    opened.ingest(log)
+    assert [run.status for run in opened.runs()] == [status]
 
 
-def test_only_the_end_of_a_grown_log_is_read_and_an_unchanged_one_not_at_all(
-    state, store, tmp_path, monkeypatch
-):
+def test_only_the_end_of_a_grown_log_is_read_and_an_unchanged_one_not_at_all(opened, tmp_path, monkeypatch):
     log = write(tmp_path / "log", turns(300))
-    ingest(state, [log])
+    opened.ingest(log)
     fed, feed = [], ClaudeReader.feed
     monkeypatch.setattr(ClaudeReader, "feed", lambda self, *record: (fed.append(record), feed(self, *record)))
-    assert (len(ingest(state, [log]).run_ids), fed) == (300, [])
-    report = ingest(state, [append(log, claude_turn("More."))])
+    assert (len(opened.ingest(log).run_ids), fed) == (300, [])
+    report = opened.ingest(append(log, claude_turn("More.")))
     assert (report.added, report.updated, len(fed)) == (1, 0, 6)
-    assert store.get(report.run_ids[-1]).previous == "Answer 299"
+    assert opened.run(report.run_ids[-1]).previous == "Answer 299"
 
 
 @pytest.mark.parametrize("count", [2, 60])
-def test_a_log_that_was_replaced_is_read_from_the_start(state, tmp_path, count):
+def test_a_log_that_was_replaced_is_read_from_the_start(opened, tmp_path, count):
     log = write(tmp_path / "log", turns(50))
-    ingest(state, [log])
-    report = ingest(state, [age(write(log, turns(count)), 100)])
+    opened.ingest(log)
+    report = opened.ingest(age(write(log, turns(count)), 100))
     assert (report.added, len(report.run_ids), report.skipped_lines) == (count, count, 0)
-    assert ingest(state, [log]).unchanged_files == 1
+    assert opened.ingest(log).unchanged_files == 1
 
 
-def test_an_edit_in_the_middle_of_a_log_is_noticed(state, store, tmp_path):
+def test_an_edit_in_the_middle_of_a_log_is_noticed(opened, tmp_path):
     log = write(tmp_path / "log", turns(100))
-    ingest(state, [age(log, 10)])
+    opened.ingest(age(log, 10))
     log.write_text(log.read_text().replace("Turn 50", "Turn XX"))
-    assert ingest(state, [log]).updated == 1
+    assert opened.ingest(log).updated == 1
 
 
-def test_progress_runs_up_to_the_whole_size(state, tmp_path):
+def test_progress_runs_up_to_the_whole_size(opened, tmp_path):
     log, seen = write(tmp_path / "log", turns(500)), []
-    ingest(state, [log], progress=lambda *step: seen.append(step))
+    opened.ingest(log, progress=lambda *step: seen.append(step))
     assert len(seen) > 2 and seen == sorted(seen) and seen[-1] == (log.stat().st_size,) * 2
 
 
-def test_a_slow_ingest_does_not_cut_back_what_a_later_one_stored(state, store, tmp_path, monkeypatch):
+def test_a_slow_ingest_does_not_cut_back_what_a_later_one_stored(opened, state, tmp_path, monkeypatch):
     log = age(write(tmp_path / "log", turns(1)), 10)
     finish = ClaudeReader.finish
 
@@ -238,8 +235,8 @@ def test_a_slow_ingest_does_not_cut_back_what_a_later_one_stored(state, store, t
         finish(reader)
 
     monkeypatch.setattr(ClaudeReader, "finish", overtaken)
-    ingest(state, [log])
-    assert [run.answer for run in store.all()] == ["And more."]
+    opened.ingest(log)
+    assert [run.answer for run in opened.runs()] == ["And more."]
 
 
 def test_racing_and_killed_ingests_of_growing_logs_lose_and_double_nothing(state, store, tmp_path):

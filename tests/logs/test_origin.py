@@ -52,7 +52,7 @@ def test_opencode_run_is_headless_in_an_export(read, permission, headless):
     assert [(run.headless, run.provider) for run in read(log)] == [(headless, "ollama")]
 
 
-def test_opencode_run_is_headless_in_the_database(state, store, home):
+def test_opencode_run_is_headless_in_the_database(opened, home):
     folder = home / ".local/share/opencode"
     folder.mkdir(parents=True)
     with closing(sqlite3.connect(folder / "opencode.db")) as db, db:
@@ -65,8 +65,8 @@ def test_opencode_run_is_headless_in_the_database(state, store, home):
         for id, message in enumerate([user("Build"), DONE]):
             db.execute("INSERT INTO message VALUES (?, 's', ?, 1, ?)", [id, id, json.dumps(message["info"])])
             db.execute("INSERT INTO part VALUES (?, ?, ?)", [id, id, json.dumps(message["parts"][0])])
-    ingest(state, None)
-    assert [(run.request, run.headless) for run in store.all()] == [("Build", True)]
+    opened.ingest()
+    assert [(run.request, run.headless) for run in opened.runs()] == [("Build", True)]
 
 
 @pytest.mark.parametrize(
@@ -88,13 +88,13 @@ def test_a_run_learns_its_clients_folder_from_the_original_and_stays_reviewed(
     assert store.count_unreviewed("model") == 0
 
 
-def test_a_run_has_the_gateway_that_a_hook_saw_without_its_login(state, store, tmp_path, monkeypatch):
+def test_a_run_has_the_gateway_that_a_hook_saw_without_its_login(opened, state, tmp_path, monkeypatch):
     note_gateway(state.path.parent, "direct")
     monkeypatch.setenv("ANTHROPIC_BASE_URL", "https://me:word@Gate.test/v1/?key=1")
     note_gateway(state.path.parent, "gated")
     sessions = {"direct": "", "gated": "https://gate.test/v1", "unseen": None}
     ingest(state, [write(tmp_path / name, claude_turn("Build", sessionId=name)) for name in sessions])
-    assert {run.session: run.gateway for run in store.all()} == sessions
+    assert {run.session: run.gateway for run in opened.runs()} == sessions
 
 
 def test_where_a_run_came_from_survives_kbs_own_format(kb):
@@ -105,14 +105,14 @@ def test_where_a_run_came_from_survives_kbs_own_format(kb):
     assert origin.items() <= run.items()
 
 
-def test_runs_that_an_earlier_kb_stored_learn_where_they_came_from(state, store, home):
+def test_runs_that_an_earlier_kb_stored_learn_where_they_came_from(opened, state, store, home):
     write(home / ".claude/projects/harbor/a.jsonl", claude_turn("Build", entrypoint="sdk-py"))
-    ingest(state, None)
-    store.stamp(store.all(), "model")
+    opened.ingest()
+    store.stamp(opened.runs(), "model")
     state.db.execute("UPDATE logs SET cursor = json_remove(cursor, '$.edition')")
     state.db.execute("UPDATE runs SET body = json_remove(body, '$[13]', '$[12]', '$[11]', '$[10]')")
-    assert [run.headless for run in store.all()] == [False]
+    assert [run.headless for run in opened.runs()] == [False]
 
-    assert ingest(state, None).files == 1
-    assert [run.headless for run in store.all()] == [True]
-    assert (ingest(state, None).files, store.count_unreviewed("model")) == (0, 0)
+    assert opened.ingest().files == 1
+    assert [run.headless for run in opened.runs()] == [True]
+    assert (opened.ingest().files, store.count_unreviewed("model")) == (0, 0)

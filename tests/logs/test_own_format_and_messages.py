@@ -5,10 +5,9 @@ import sys
 
 import pytest
 
-from kb.base.errors import Invalid
-from kb.logs.ingest import ingest
+from kb import Invalid, Run, ToolCall
 from kb.runs.recorder import record
-from kb.runs.run import Run, ToolCall, as_json
+from kb.runs.run import as_json
 from tests.logs.samples import FIXTURES, append, lines, write
 
 RUN = {
@@ -46,10 +45,10 @@ ONE_A_LINE = "".join(json.dumps(run, ensure_ascii=False) + "\n" for run in (RUN,
     ids=range(9),
 )
 @pytest.mark.parametrize("piped", [False, True])
-def test_runs_are_read_however_the_file_was_saved(state, store, tmp_path, content, piped):
+def test_runs_are_read_however_the_file_was_saved(opened, tmp_path, content, piped):
     (tmp_path / "runs").write_bytes(content)
-    report = ingest(state, [io.BytesIO(content) if piped else tmp_path / "runs"])
-    assert (report.run_ids, report.skipped_lines, store.get("r1")) == (["r1", "r2"], 0, STORED)
+    report = opened.ingest(io.BytesIO(content) if piped else tmp_path / "runs")
+    assert (report.run_ids, report.skipped_lines, opened.run("r1")) == (["r1", "r2"], 0, STORED)
 
 
 def test_what_kb_prints_it_reads_back(read, store):
@@ -63,27 +62,27 @@ def test_only_the_request_is_required(read):
     assert (run.agent, run.status, len(run.id), len(run.finished_at)) == ("agent", "completed", 12, 20)
 
 
-def test_an_invalid_run_is_skipped_and_named_without_its_values(state, tmp_path):
+def test_an_invalid_run_is_skipped_and_named_without_its_values(opened, tmp_path):
     log = write(
         tmp_path / "runs",
         [SECOND, {"request": "x", "status": "hunter2"}, {"request": "y", "finished_at": "1/2/26"}],
     )
-    report = ingest(state, [log])
+    report = opened.ingest(log)
     status, time = report.problems[str(log)]
     assert (report.added, report.skipped_lines) == (1, 2)
     assert status.startswith("line 2") and "`status`" in status and "hunter2" not in status
     assert time.startswith("line 3") and "2026-12-01T09:30:00Z" in time
 
 
-def test_equal_lines_are_separate_runs_and_each_is_read_once(state, store, tmp_path):
+def test_equal_lines_are_separate_runs_and_each_is_read_once(opened, tmp_path):
     same = {"request": "ok"}
     log = write(tmp_path / "runs", [same, same])
-    ingest(state, [log])
-    ingest(state, [append(log, [same])])
-    assert store.count() == 3
-    ingest(state, [write(log, [SECOND, same, same, same])])
-    ingest(state, [io.BytesIO(log.read_bytes())])
-    assert store.count() == 4
+    opened.ingest(log)
+    opened.ingest(append(log, [same]))
+    assert len(opened.runs()) == 3
+    opened.ingest(write(log, [SECOND, same, same, same]))
+    opened.ingest(io.BytesIO(log.read_bytes()))
+    assert len(opened.runs()) == 4
 
 
 @pytest.mark.parametrize("id", ["a<b>", "a\nb", "x" * 500, "\ud800"], ids=range(4))
@@ -92,18 +91,18 @@ def test_an_id_that_git_cannot_hold_gets_a_steady_stand_in(state, id):
     assert first.id == again.id and first.id.isalnum() and len(first.id) == 12
 
 
-def test_recording_validates_like_a_file_and_is_all_or_nothing(state, store):
+def test_recording_validates_like_a_file_and_is_all_or_nothing(opened, state):
     for bad in ({"answer": "no request"}, Run("x", status="done"), Run("x", finished_at="soon")):
         with pytest.raises(Invalid):
             record(state, [RUN, bad])
-    assert store.count() == 0
+    assert len(opened.runs()) == 0
     assert record(state, [RUN]) == [STORED]
 
 
-def test_recording_the_same_words_twice_makes_two_runs(state, store):
-    record(state, [Run("ok")])
-    record(state, [Run("ok")])
-    assert store.count() == 2
+def test_recording_the_same_words_twice_makes_two_runs(opened):
+    opened.record(Run("ok"))
+    opened.record(Run("ok"))
+    assert len(opened.runs()) == 2
 
 
 def test_client_logs_and_run_objects_need_no_pydantic(tmp_path):
@@ -151,7 +150,7 @@ ANTHROPIC = [
 
 
 @pytest.mark.parametrize("messages", [OPENAI, ANTHROPIC], ids=["openai", "anthropic"])
-def test_a_conversation_gives_the_same_two_runs_in_every_wrapping(state, store, messages):
+def test_a_conversation_gives_the_same_two_runs_in_every_wrapping(opened, messages):
     forms = [
         json.dumps(messages, indent=1),
         lines([messages]),
@@ -161,8 +160,8 @@ def test_a_conversation_gives_the_same_two_runs_in_every_wrapping(state, store, 
         lines(messages).replace('"assistant"', '"model"'),
     ]
     for form in forms:
-        assert len(ingest(state, [io.BytesIO(form.encode())]).run_ids) == 2
-    tests, thanks = store.all()
+        assert len(opened.ingest(io.BytesIO(form.encode())).run_ids) == 2
+    tests, thanks = opened.runs()
     assert (tests.request, tests.answer, thanks.previous) == ("Run the tests.", "They fail.", "They fail.")
     assert tests.tools == [ToolCall("bash", "npm test", False, "Error: no package.json")]
 

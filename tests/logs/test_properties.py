@@ -11,7 +11,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from kb.base.errors import KbError
+from kb import KbError
 from kb.logs.ingest import ingest
 from kb.runs.store import RunStore
 from kb.store.local.state import State

@@ -8,9 +8,9 @@ import pytest
 from mcp.shared.exceptions import MCPError
 from mcp.types import ElicitResult, ErrorData
 
-from kb.mcp.lessons import MOST_REFUSALS, MOST_WAITING
 from tests.helpers import HARBOR, all_git_objects, all_local_state, write
 
+MOST_REFUSALS, MOST_WAITING = 3, 10
 LESSON = "Walrus invoices are numbered by fiscal year."
 YES = ElicitResult(action="accept", content={"commit": True})
 NO = ElicitResult(action="accept", content={"discard": True})

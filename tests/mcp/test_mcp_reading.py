@@ -2,7 +2,6 @@ import json
 import subprocess
 import sys
 
-from kb.store.local import usage
 from tests.helpers import HARBOR, commit_note, run_kb, write
 
 SKILL = "---\nname: release\ndescription: Cut a release\n---\nTag it, then follow references/steps.md.\n"
@@ -17,7 +16,7 @@ def test_an_agent_finds_and_reads_a_note_and_that_counts_as_given(talk, repo, kn
         tools = (await call.client.list_tools()).tools
         assert {tool.name for tool in tools} == {"search", "read", "load_skill", "learn", "suggest"}
         assert path in await call("search", query="when do we deploy?")
-        assert not list(usage.given(knowledge.repository.state))
+        assert not any(note.given for note in knowledge.stats().notes)
         assert "memories/freeze.md" in await call("read", path=path)
         write(repo / path, "Deploy on Thursdays.\n")
         assert "Thursdays" in await call("read", path="deploys")

@@ -2,8 +2,7 @@
 
 import pytest
 
-from kb import KnowledgeBase
-from kb.base.errors import KbError
+from kb import KbError, KnowledgeBase
 from tests.helpers import all_local_state, make_project, write_runs
 from tests.review.models.server import proposes, serving
 

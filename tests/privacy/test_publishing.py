@@ -4,8 +4,7 @@ import shutil
 
 import pytest
 
-from kb import KnowledgeBase
-from kb.base.errors import KbError
+from kb import KbError, KnowledgeBase
 from tests.helpers import HARBOR, commit_note, make_project, proposed, run_git, write
 
 TOKEN = "ghp_" + "A1b2C3d4E5f6G7h8I9j0K1l2M3n4O5p6Q7r8"

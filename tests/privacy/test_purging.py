@@ -1,7 +1,6 @@
 """A purge takes what says the same and no more, tells that first, and names every copy that remains."""
 
 from kb import KnowledgeBase
-from kb.candidates.purge.purged import Purged
 from tests.helpers import all_git_objects, all_local_state, make_project, reviewed, run_git
 
 FRIDAYS, LONGER = "Never deploy on Fridays.", "Never deploy on Fridays without approval."
@@ -15,8 +14,9 @@ def test_a_lesson_that_says_more_stays_whole_and_is_named(knowledge, propose):
     assert knowledge.candidate(longer.id) == longer
     assert knowledge.run(longer.runs[0]).request == LONGER
     assert any(longer.id in place for place in purge.remaining)
-    purged = Purged(knowledge.queue())
-    assert purged.was_purged("From now on, never deploy on fridays") and not purged.was_purged(LONGER)
+    said_again = "From now on, never deploy on fridays"
+    assert [drop.reason for drop in reviewed(knowledge, said_again).dropped] == ["purged"]
+    assert "purged" not in [drop.reason for drop in reviewed(knowledge, LONGER).dropped]
 
 
 def test_a_live_note_is_never_marked_as_purged(knowledge, propose):

@@ -2,9 +2,9 @@
 
 import pytest
 
+from kb import ToolCall
 from kb.review.bounds import ledger
 from kb.review.quotes import locate_quote
-from kb.runs.run import ToolCall
 from kb.runs.store import RunStore
 from tests.real import ollama
 from tests.review.models.knowledge import Knowledge

@@ -17,8 +17,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from kb import KnowledgeBase
-from kb.base.errors import Conflict
+from kb import Conflict, KnowledgeBase
 from tests.helpers import (
     HARBOR,
     all_git_objects,

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 
-from kb.base.errors import KbError
+from kb import KbError
 from tests.helpers import HARBOR, all_git_objects, all_local_state, commit_note, write, write_runs
 from tests.logs.samples import age, lines
 from tests.logs.test_properties import LOGS

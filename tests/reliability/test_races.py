@@ -8,8 +8,7 @@ from threading import Event
 
 import pytest
 
-from kb import KnowledgeBase
-from kb.base.errors import Conflict
+from kb import Conflict, KnowledgeBase
 from tests.helpers import HARBOR, commit_note, run_git, write, write_runs
 from tests.reliability.form import LONG, chance, scaled
 from tests.reliability.lessons import lesson

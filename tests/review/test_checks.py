@@ -3,10 +3,7 @@ import json
 import pytest
 
 from kb import KnowledgeBase
-from kb.candidates.evidence import Evidence
-from kb.review.proposal import Proposal
-from kb.review.review import Review
-from tests.helpers import HARBOR, commit_note, reviewed, write_runs
+from tests.helpers import HARBOR, commit_note, concluded, reviewed, write_runs
 
 FRIDAYS = "Never deploy on Fridays."
 LESSONS = [
@@ -187,14 +184,9 @@ def test_text_that_looks_like_front_matter_sets_no_key(propose):
 
 def test_a_model_gets_four_candidates_and_the_fifth_is_dropped(knowledge):
     runs = [knowledge.record({"request": text}) for text in LESSONS[:5]]
-    review = Review(knowledge.queue(), "some:model")
-    review.conclude(
-        runs, [Proposal("memory", run.request, "", (Evidence(run.id, run.request),)) for run in runs]
-    )
-    assert (len(review.result.candidates), [drop.reason for drop in review.result.dropped]) == (
-        4,
-        ["too_many"],
-    )
+    lessons = [{"text": run.request, "quotes": {run.id: run.request}} for run in runs]
+    result = concluded(knowledge, runs, lessons, "some:model")
+    assert (len(result.candidates), [drop.reason for drop in result.dropped]) == (4, ["too_many"])
 
 
 def test_one_review_keeps_four_and_leaves_the_other_runs_for_the_next(kb, repo, tmp_path):

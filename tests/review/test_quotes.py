@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kb import Run, ToolCall
 from kb.review.quotes import Found, locate_quote
-from kb.runs.run import Run, ToolCall
 
 RUN = Run(
     request="Fix the café page.\nDon’t  deploy on\n Fridays, it is unsafe to do so.",

@@ -1,10 +1,10 @@
 import json
 import random
 
-from kb.logs.ingest import ingest
+from kb import Run, ToolCall
 from kb.runs import cleanup
 from kb.runs.recorder import record
-from kb.runs.run import Run, ToolCall, as_json
+from kb.runs.run import as_json
 from tests.logs.samples import (
     claude,
     claude_answer,
@@ -22,7 +22,7 @@ def leaked(state, secrets):
     return [secret.kind for secret in secrets if secret.value.lower().encode() in stored]
 
 
-def test_no_field_of_a_run_keeps_a_secret(state, store):
+def test_no_field_of_a_run_keeps_a_secret(opened, state):
     secrets = made_up_secrets()
     for number, (_, text, _) in enumerate(secrets):
         tool = {"name": text, "input": text, "output": {"a": [{"b": text}]}, "ok": False, "folder": text}
@@ -31,10 +31,10 @@ def test_no_field_of_a_run_keeps_a_secret(state, store):
             state,
             [{**dict.fromkeys(fields, text), "id": f"{text} {number}", "tools": [tool], "sources": [text]}],
         )
-    assert (store.count(), leaked(state, secrets)) == (len(secrets), [])
+    assert (len(opened.runs()), leaked(state, secrets)) == (len(secrets), [])
 
 
-def test_no_part_of_a_clients_log_keeps_a_secret(state, store, tmp_path):
+def test_no_part_of_a_clients_log_keeps_a_secret(opened, state, tmp_path):
     secrets = made_up_secrets()
     for number, (_, text, _) in enumerate(secrets):
         calls = [
@@ -44,8 +44,8 @@ def test_no_part_of_a_clients_log_keeps_a_secret(state, store, tmp_path):
         prompt = claude("user", text, sessionId=text, cwd=f"/srv/{text}")
         write(tmp_path / f"logs/claude{number}", [prompt, *calls, claude_answer(text)])
         write(tmp_path / f"logs/codex{number}", [codex_header(text, f"/srv/{text}"), *codex_turn(text)])
-    ingest(state, [tmp_path / "logs"])
-    assert (store.count(), leaked(state, secrets)) == (2 * len(secrets), [])
+    opened.ingest(tmp_path / "logs")
+    assert (len(opened.runs()), leaked(state, secrets)) == (2 * len(secrets), [])
 
 
 def test_a_cut_never_exposes_part_of_a_secret():

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
+from kb import Run, ToolCall
 from kb.logs.ingest import ingest
-from kb.runs.run import Run, ToolCall
 from tests.logs.samples import append, claude_turn, stored_bytes, write
 
 

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
+from kb import KnowledgeBase
 from kb.index.refresh import consult
-from kb.store.git.git_hooks import install_own_hooks
 from tests.helpers import run_git, write
 from tests.hook.client import settle
 
@@ -120,8 +120,8 @@ def test_an_existing_pre_push_hook_gets_its_input(knowledge, repo, git, remote, 
     write(folder / "pre-push", text).chmod(0o755)
     if where == "global":
         git("config", "--global", "core.hooksPath", folder)
-    install_own_hooks(knowledge.repository)
-    install_own_hooks(knowledge.repository)
+    KnowledgeBase.init().close()
+    KnowledgeBase.init().close()
     git("push", "backup", "main")
     pushed = f"backup\nrefs/heads/main {git('rev-parse', 'main')} refs/heads/main {'0' * 40}\n"
     assert (home / "pushed").read_text() == pushed

@@ -4,14 +4,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from kb import KnowledgeBase
-from kb.base.clock import timestamp
-from kb.candidates.evidence import Evidence
 from kb.review.bounds import ledger
-from kb.review.proposal import Proposal
-from kb.review.review import Review
 from kb.store.local import usage
 from kb.upkeep.stats.report import Count, trend
-from tests.helpers import HARBOR, commit_note, make_project, run_git, write
+from tests.helpers import HARBOR, commit_note, concluded, make_project, run_git, timestamp, write
 
 PNPM = "Always use pnpm, never npm."
 NO_PACKAGE = "npm error enoent Could not read package.json: Error: ENOENT, open '{}/package.json'"
@@ -152,8 +148,8 @@ def test_other_words_count_only_where_a_model_called_them_a_repeat(knowledge, le
     said = "npm again? This is a pnpm repository"
     run = turn(knowledge, said, 1)
     assert only(knowledge).after == Count(0, 1)
-    repeat = Proposal("memory", "", "Said again.", (Evidence(run.id, said),), action="repeat", path=learned)
-    Review(knowledge.queue(), "openai:small").conclude([run], [repeat])
+    repeat = {"text": "", "quotes": {run.id: said}, "action": "repeat", "path": learned}
+    concluded(knowledge, [run], [repeat], "openai:small")
     assert only(knowledge).after == Count(1, 1)
 
 

@@ -2,9 +2,7 @@ import json
 
 import pytest
 
-from kb import KnowledgeBase
-from kb.base.errors import Conflict
-from kb.notes.files import load_note
+from kb import Conflict, KnowledgeBase
 from kb.upkeep.tidy import proposals
 from tests.helpers import HARBOR, commit_note, make_project, reviewed, write
 
@@ -39,7 +37,7 @@ def the_one(knowledge):
 
 
 def tidied(knowledge):
-    return load_note(knowledge.path, knowledge.accept(the_one(knowledge).id).path)
+    return knowledge.note(knowledge.accept(the_one(knowledge).id).path)
 
 
 def test_equal_notes_become_one_note_in_one_commit_by_kb_tidy(knowledge, note, git, repo, kb):

@@ -1,9 +1,6 @@
 """An invented repository with something on every page, for browser tests and screenshots."""
 
-from kb.candidates.evidence import Evidence
-from kb.review.proposal import Proposal
-from kb.review.review import Review
-from tests.helpers import HARBOR, commit_note, proposed
+from tests.helpers import HARBOR, commit_note, concluded, proposed
 
 DEPLOYS = f"memories/{HARBOR}/deploys.md"
 _DEPLOYS_BEFORE = f"""---
@@ -57,16 +54,14 @@ def fill(knowledge):
         for (id, request), agent in zip(requests.items(), ["claude", "codex"], strict=True)
     ]
     quotes = ["Deploys freeze on Thursdays after 12:00 now", "deploys freeze on Thursdays after 12:00"]
-    review = Review(knowledge.queue())
-    update = Proposal(
-        "memory",
-        _DEPLOYS_BEFORE.split("---\n")[2].replace("Fridays after 15", "Thursdays after 12"),
-        why="You corrected the freeze in two sessions, and this note still has the old one.",
-        evidence=tuple(map(Evidence, requests, quotes)),
-        action="update",
-        path=DEPLOYS,
-        description="Deploys freeze on Thursdays after 12:00",
-    )
-    review.conclude(runs, [update])
-    assert review.result.candidates, review.result.dropped
-    return knowledge.candidate(review.result.candidates[0])
+    update = {
+        "text": _DEPLOYS_BEFORE.split("---\n")[2].replace("Fridays after 15", "Thursdays after 12"),
+        "why": "You corrected the freeze in two sessions, and this note still has the old one.",
+        "quotes": dict(zip(requests, quotes, strict=True)),
+        "action": "update",
+        "path": DEPLOYS,
+        "description": "Deploys freeze on Thursdays after 12:00",
+    }
+    result = concluded(knowledge, runs, [update])
+    assert result.candidates, result.dropped
+    return knowledge.candidate(result.candidates[0])

@@ -5,12 +5,13 @@ import pytest
 from kb import KnowledgeBase
 from kb.review.bounds import ledger
 from kb.web.markdown import rendered
-from kb.web.site import PAGE_SIZE
 from tests.helpers import HARBOR, commit_note, write
 from tests.web.sample_repository import DEPLOYS, fill
 
 SECTIONS = ("/", "/notes", "/history", "/reviews", "/stats")
 HOSTILE = "Check <script>alert(1)</script> and <b onclick=x>deploys</b> \u202egnorw \x1b[31m first."
+
+PAGE_SIZE = 50
 
 
 def every_page(visitor):

@@ -5,8 +5,7 @@ import pytest
 
 from kb import KbError, KnowledgeBase
 from kb.notes import staleness
-from kb.notes.catalog import load_catalog
-from tests.helpers import HARBOR, make_project, run_git, write
+from tests.helpers import HARBOR, make_project, run_git, run_kb, write
 
 PNPM = {"path": "package.json", "contains": "pnpm"}
 
@@ -77,13 +76,17 @@ def test_a_resource_at_another_revision_makes_a_note_stale(repo, project, note):
             assert given(opened) == names
 
 
+def catalog_in_use():
+    with KnowledgeBase() as opened:
+        return opened.catalog
+
+
 def test_the_catalog_file_is_read_as_people_save_it(repo, home):
-    state = repo / ".git/kb"
-    assert load_catalog(state) is None
-    write(state / "settings.json", json.dumps({"catalog": "~/catalog.json"}))
+    assert catalog_in_use() is None
+    write(repo / ".git/kb/settings.json", json.dumps({"catalog": "~/catalog.json"}))
     for encoding in ("utf-8", "utf-8-sig", "utf-16"):
         write(home / "catalog.json", '{"a": 1.10,\r\n "é": "x"}'.encode(encoding))
-        assert load_catalog(state) == {"a": "1.10", "é": "x"}
+        assert catalog_in_use() == {"a": "1.10", "é": "x"}
 
 
 @pytest.mark.parametrize(
@@ -96,8 +99,10 @@ def test_a_bad_catalog_is_named_by_commands_and_ignored_by_hooks(repo, home, con
     if content:
         write(home / "catalog.json", content)
     with pytest.raises(KbError, match=f"catalog.json.*{cause}"):
-        load_catalog(state)
-    assert load_catalog(state, strict=False) is None
+        catalog_in_use()
+    write(repo / "profile/tone.md", "Be brief.\n")
+    started = json.dumps({"session_id": "s1", "cwd": str(home), "hook_event_name": "SessionStart"})
+    assert "Be brief." in run_kb("hook", "claude", input=started).stdout
 
 
 def test_conflicting_definitions_are_withheld_with_one_notice_until_one_supersedes(opened, note):

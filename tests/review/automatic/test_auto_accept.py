@@ -1,8 +1,8 @@
 import pytest
 
+from kb import ReviewResult
 from kb.review import typed_lessons
 from kb.review.automatic.auto_accept import accept_automatically
-from kb.review.result import ReviewResult
 from tests.helpers import HARBOR, commit_note, proposed, write
 from tests.hook.client import OTHER_PREFERENCE, PREFERENCE
 

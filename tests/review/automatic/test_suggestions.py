@@ -4,9 +4,7 @@ import time
 
 import pytest
 
-from kb import KnowledgeBase
-from kb.base.errors import KbError
-from kb.review import suggestions
+from kb import KbError, KnowledgeBase
 from tests.helpers import HARBOR, all_local_state
 from tests.hook.client import PREFERENCE, end_turn, settle, start
 
@@ -55,7 +53,7 @@ def test_words_that_the_person_did_not_type_here_give_nothing(agent, monkeypatch
     agent.suggest(LESSON, SAID)
     agent.record(run)
     later = time.time() + 2 * 86400
-    monkeypatch.setattr(suggestions.time, "time", lambda: later)
+    monkeypatch.setattr(time, "time", lambda: later)
     agent.review()
     assert agent.candidates("all") == []
     assert [drop.reason for drop in agent.reviews()[0].dropped] == ["quote_not_found"]

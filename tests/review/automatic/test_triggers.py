@@ -40,7 +40,7 @@ def connect(knowledge, **since):
 
 def let_pass(monkeypatch, seconds):
     later = time.time() + seconds
-    monkeypatch.setattr(schedule.time, "time", lambda: later)
+    monkeypatch.setattr(time, "time", lambda: later)
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@ import subprocess
 
 import pytest
 
+from kb import Run
 from kb.review.builtin.reviewer import propose
 from kb.review.quotes import locate_quote
-from kb.runs.run import Run
 from kb.runs.store import RunStore
 
 

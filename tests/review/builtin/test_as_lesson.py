@@ -1,7 +1,7 @@
 import pytest
 
+from kb import Run
 from kb.review.builtin.lessons import as_lesson
-from kb.runs.run import Run
 
 
 def lesson(text):

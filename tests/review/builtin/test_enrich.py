@@ -1,9 +1,9 @@
 import pytest
 
+from kb import Run
 from kb.base.dependency import Dependency
 from kb.review.builtin.enrichment import enriched
 from kb.review.proposal import Proposal
-from kb.runs.run import Run
 from tests.review.builtin.turns import folder_fix
 
 FILES = {

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from kb.runs.run import Run
+from kb import Run
 from tests.helpers import HARBOR, write_runs
 
 OTHER = "github.com/acme/lighthouse"

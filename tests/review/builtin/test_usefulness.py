@@ -1,7 +1,7 @@
 import pytest
 
+from kb import Run
 from kb.review.builtin.usefulness import score
-from kb.runs.run import Run
 from tests.review.builtin.turns import folder_fix, ran
 
 EMPTY = [

@@ -1,6 +1,6 @@
 """The reviewer behind the real checks, queue and search."""
 
-from kb.runs.run import Run
+from kb import Run
 from tests.review.builtin.turns import NO_PACKAGE, failed, folder_fix, ran
 
 

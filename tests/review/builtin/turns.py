@@ -1,6 +1,6 @@
 """Short ways to write invented runs."""
 
-from kb.runs.run import ToolCall
+from kb import ToolCall
 
 NO_PACKAGE = "npm error enoent Could not read package.json: Error: ENOENT, open '/srv/app/package.json'"
 

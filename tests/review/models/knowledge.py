@@ -5,17 +5,16 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
-from kb.base.clock import timestamp
+from kb import Run
 from kb.candidates.queue import Queue
 from kb.review.models.preview import preview
 from kb.review.providers.recorded_routes import routes_chosen
 from kb.review.review import Review
 from kb.review.reviewers import run_review
 from kb.runs.recorder import record
-from kb.runs.run import Run
 from kb.store.local.settings import Settings
 from kb.store.setup import initialise
-from tests.helpers import HARBOR, write
+from tests.helpers import HARBOR, timestamp, write
 
 CORRECTION = "No, releases are tagged from the stable branch, never from main."
 LESSON = "Tag releases from the stable branch, never from main."

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from kb.runs.run import ToolCall
+from kb import ToolCall
 from tests.review.models.knowledge import CORRECTION, LESSON, lesson, reasons
 from tests.review.models.server import Answer, proposes, says
 

@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from kb.base.clock import timestamp
 from kb.review.bounds import backoff
+from tests.helpers import timestamp
 from tests.review.models.knowledge import Knowledge, lesson
 from tests.review.models.server import Answer, proposes, says
 

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from kb import Run, ToolCall
 from kb.base.model_exchange import compact
 from kb.review.bounds import ledger
 from kb.review.models.brief import (
@@ -17,7 +18,6 @@ from kb.review.models.brief import (
     turns_that_fit,
     write_brief,
 )
-from kb.runs.run import Run, ToolCall
 from tests.review.models.knowledge import CORRECTION, items, lesson, reasons, sent_brief
 from tests.review.models.server import proposes
 

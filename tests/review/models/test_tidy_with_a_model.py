@@ -2,8 +2,7 @@ import json
 
 import pytest
 
-from kb import KnowledgeBase
-from kb.base.errors import Conflict
+from kb import Conflict, KnowledgeBase
 from tests.helpers import HARBOR, commit_note
 from tests.review.models.server import says
 
