@@ -26,14 +26,18 @@ def load_modules_on_use(package_name: str) -> None:
 class _LazyModule:
     """Stands for a module. importlib's LazyLoader would do, but before Python 3.12 it is unsafe in threads."""
 
+    # With no `__dict__` of its own, `vars()` shows the module's, which tools that patch and restore rely on.
+    __slots__ = ("__name__",)
+    __name__: str
+
     def __init__(self, name: str) -> None:
-        vars(self)["__name__"] = name
+        object.__setattr__(self, "__name__", name)
 
     def __getattr__(self, attribute: str) -> object:
-        return getattr(_loaded(vars(self)["__name__"]), attribute)
+        return getattr(_loaded(self.__name__), attribute)
 
     def __setattr__(self, attribute: str, value: object) -> None:
-        setattr(_loaded(vars(self)["__name__"]), attribute, value)
+        setattr(_loaded(self.__name__), attribute, value)
 
 
 def _loaded(name: str) -> object:

@@ -86,7 +86,7 @@ def test_a_sweep_can_leave_old_logs(opened, state, home):
 
 def test_an_ignored_project_is_not_stored_until_it_is_named_again(opened, tmp_path):
     log = write(tmp_path / "log", claude_turn("Private."))
-    opened.configure("ignore_projects", ["/srv/harbor"])
+    opened.configure("ignore_projects", ["/srv/harb*"])
     assert opened.ingest(log).added == 0
     opened.configure("ignore_projects", None)
     assert opened.ingest(log).added == 1
