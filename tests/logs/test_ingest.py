@@ -244,8 +244,8 @@ def test_racing_and_killed_ingests_of_growing_logs_lose_and_double_nothing(state
     folder.mkdir()
     script = f"""
 from pathlib import Path
-from kb.runs import reading; from kb.logs.ingest import ingest; from kb.store.local.state import State
-reading._BATCH_RUNS = 3
+from kb.logs import log_pass; from kb.logs.ingest import ingest; from kb.store.local.state import State
+log_pass._BATCH_RUNS = 3
 import kb.runs.schema
 state = State(Path({str(state.path.parent)!r}))
 print(flush=True)
