@@ -9,24 +9,34 @@ from typing import Any
 
 from kb.base.databases import as_last_saved, create_database, is_unwritable
 from kb.base.errors import KbError, UnknownFormat
+from kb.store.local import upgrades
 
-VERSION = 1
 STATE_FILE = "state.sqlite"
 
 
 class State:
-    """One connection, in autocommit unless inside `transaction`. Tables are in schema/."""
+    """One connection, in autocommit unless inside `transaction`. To add a table, see upgrades.py."""
 
     def __init__(self, folder: Path, wait: float = 60) -> None:
         """`wait` is how many seconds a write waits for another process's."""
         folder.mkdir(mode=0o700, exist_ok=True)
         self.path = folder / STATE_FILE
         if not self.path.exists():
-            self._create()
+            create_database(self.path, f"BEGIN; {upgrades.script_from(0)} COMMIT;")
         self.db = sqlite3.connect(self.path, timeout=wait, isolation_level=None, check_same_thread=False)
         self.db.row_factory = sqlite3.Row
         try:
-            version = self.db.execute("PRAGMA user_version").fetchone()[0]
+            found = self._known_format()
+            self.db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
+            if found < upgrades.latest_format():
+                upgrades.upgrade(self.db)
+        except BaseException:
+            self.db.close()
+            raise
+
+    def _known_format(self) -> int:
+        try:
+            found = upgrades.format_of(self.db)
         except sqlite3.OperationalError:
             raise
         except sqlite3.DatabaseError as error:
@@ -34,15 +44,11 @@ class State:
                 f"{self.path} is damaged ({error}). Move it aside and kb starts a new one; "
                 "notes and candidates are in Git and are not affected."
             ) from None
-        if version > VERSION:
-            self.db.close()
+        if found > (latest := upgrades.latest_format()):
             raise UnknownFormat(
-                f"{self.path} has format {version}, and this kb reads format {VERSION}. Upgrade kb."
+                f"{self.path} has format {found}, and this kb reads format {latest}. Upgrade kb."
             )
-        self.db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
-
-    def _create(self) -> None:
-        create_database(self.path, f"BEGIN; {_tables()}\nPRAGMA user_version = {VERSION}; COMMIT;")
+        return found
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -80,18 +86,18 @@ class _Snapshot(State):
         self.db = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False)
         self.db.row_factory = sqlite3.Row
         if not is_saved:
-            self.db.executescript(f"{_tables()}\nPRAGMA query_only = ON")
+            self.db.executescript(f"{upgrades.script_from(0)} PRAGMA query_only = ON")
 
 
 def state_for_naming(folder: Path, wait: float = 60) -> State:
-    """Enough to name a project, also on a full or read-only disk, so that agents still get their notes."""
+    """Enough to name a project, so that agents get their notes even where the state cannot be written.
+
+    The disk may be full or read-only, or another process may be in the middle of an upgrade.
+    """
     try:
         return State(folder, wait)
     except (sqlite3.OperationalError, OSError) as error:
-        if not is_unwritable(error):
+        is_busy = getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+        if not (is_busy or is_unwritable(error)):
             raise
         return _Snapshot(folder)
-
-
-def _tables() -> str:
-    return "\n".join(sql.read_text("utf-8") for sql in sorted(Path(__file__).parent.glob("schema/*")))
