@@ -6,6 +6,7 @@ from typing import NamedTuple
 from kb.base.display import one_line
 from kb.base.errors import KbError
 from kb.base.git import git
+from kb.store.git.objects import EXECUTABLE, REGULAR
 from kb.store.repository import Repository
 
 # By default Git flushes no loose object, and after a power cut main could name one that is empty.
@@ -36,8 +37,6 @@ def build(
     author: str | None = None,
 ) -> str:
     """A commit on `parent` that sets or removes `files`. No ref moves. Hold the lock."""
-    from kb.store.git.objects import EXECUTABLE, REGULAR
-
     objects, root = repository.objects, repository.root
     attributes = git(root, "check-attr", "-z", "--stdin", "filter", stdin="\0".join(files).encode()).split(
         "\0"
@@ -67,7 +66,9 @@ def commit_tree(
         name, _, email = who.removesuffix(">").rpartition(" <")
         people |= {f"GIT_{role}_NAME": name, f"GIT_{role}_EMAIL": email}
     signs = repository.git_config.get("commit.gpgsign", "").lower() in ("true", "yes", "on", "1")
-    options = [*(f"-p{parent}" for parent in parents), *["-S"] * signs]
+    options = [f"-p{parent}" for parent in parents]
+    if signs:
+        options.append("-S")
     arguments = ["commit-tree", *options, tree]
     try:
         return git(repository.root, *arguments, stdin=text.encode() + b"\n", env=people | DURABLE)

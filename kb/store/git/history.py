@@ -126,12 +126,6 @@ def is_ancestor(root: Path, earlier: str, later: str) -> bool:
     return try_git(root, "merge-base", "--is-ancestor", earlier, later).returncode == 0
 
 
-def files_at(root: Path, commit: str) -> dict[str, tuple[int, str]]:
-    """Each file's mode and blob."""
-    entries = (entry.split(None, 3) for entry in git_list(root, "ls-tree", "-r", "-z", commit))
-    return {path: (int(mode, 8), blob) for mode, _, blob, path in entries}
-
-
 def moves(root: Path, earlier: str, later: str) -> dict[str, str]:
     """The new path of each file that Git takes as renamed."""
     listed = git_list(root, "diff-tree", "-r", "-z", "-M", "--name-status", "--diff-filter=R", earlier, later)
@@ -142,7 +136,8 @@ def seconds_at(root: Path, when: str, end_of_day: bool = False) -> int:
     """A date as people write it for Git. Git takes what it cannot read as now, which would hide everything."""
     when = date.today().isoformat() if when.strip().lower() == "today" else when.strip()
     try:
-        return int(datetime.fromisoformat(when).timestamp()) + 86399 * (end_of_day and len(when) <= 10)
+        seconds = int(datetime.fromisoformat(when).timestamp())
+        return seconds + 86399 if end_of_day and len(when) <= 10 else seconds
     except ValueError:
         started = int(time.time())
     seconds = int(git(root, "rev-parse", f"--since={when}").partition("=")[2])

@@ -27,7 +27,9 @@ def merge_text(base: bytes, sides: dict[str, bytes], prefer: Side | None = None)
         for name, content in {"base": base, **sides}.items():
             # Line endings, and a missing last one, would otherwise conflict and garble the markers.
             text = content.replace(b"\r\n", b"\n")
-            Path(folder, name).write_bytes(text + b"\n" * (bool(text) and not text.endswith(b"\n")))
+            if text and not text.endswith(b"\n"):
+                text += b"\n"
+            Path(folder, name).write_bytes(text)
         done = try_git(Path(folder), "merge-file", "-p", *favour, mine, "base", theirs)
     return Merged(
         done.stdout.replace(b"\n", b"\r\n") if b"\r\n" in sides[mine] else done.stdout, not done.returncode
@@ -106,8 +108,7 @@ def _with_moves_shared(
     moves = their_moves | my_moves if prefer == "mine" else my_moves | their_moves
     disputed = [old for old, new in my_moves.items() if their_moves.get(old, new) != new]
     sides = [
-        (history.files_at(root, each), own)
-        for each, own in ((base, {}), (mine, my_moves), (theirs, their_moves))
+        (objects.files_at(each), own) for each, own in ((base, {}), (mine, my_moves), (theirs, their_moves))
     ]
     # Where the other side has put a file of its own at the new path, the two are merged as they stand.
     moves = {

@@ -1,15 +1,14 @@
 """Blobs, trees and commits, through dulwich. Refs and the index are left to Git (see branches.py)."""
 
-import re
+import os
 import stat
 import time
-import zlib
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from dulwich.file import FileLocked
-from dulwich.object_store import DiskObjectStore
+from dulwich.object_store import DiskObjectStore, iter_tree_contents
 from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree
 
 from kb.base.errors import KbError
@@ -18,7 +17,7 @@ from kb.store.git.leftovers import remove_half_written_objects
 REGULAR, EXECUTABLE = 0o100644, 0o100755
 Entry = tuple[int, str]
 """A file's mode and blob."""
-_TREE_ENTRY = re.compile(rb"((?:(0?40000)|\d{1,7}) ([^\0]+)(?:\0.{20})?)", re.DOTALL)
+_Object = TypeVar("_Object", bound=ShaFile)
 
 
 class Objects:
@@ -29,32 +28,31 @@ class Objects:
         self._store = DiskObjectStore(str(self._folder), loose_compression_level=1)  # As Git.
         self._store.fsync_object_files = True
 
-    def read(self, name: str) -> bytes:
-        # `git gc` can move an object from a loose file into a pack between the two looks of one try.
-        for _ in range(3):
-            # dulwich would parse a loose tree only to turn it back into these bytes.
-            with suppress(OSError, zlib.error):
-                return zlib.decompress((self._folder / name[:2] / name[2:]).read_bytes()).partition(b"\0")[2]
-            try:
-                return self._store.get_raw(ObjectID(name.encode()))[1]
-            except (KeyError, FileNotFoundError):
-                self._store.close()
-        raise KbError(f"Git object {name[:12]} is missing from {self._folder}. Run `git fsck` there.")
+    def read(self, blob: str) -> bytes:
+        return self._get(blob, ShaFile).as_raw_string()
 
     def has(self, blob: str) -> bool:
         return ObjectID(blob.encode()) in self._store
 
     def tree_of(self, commit: str) -> str:
-        return self.read(commit).removeprefix(b"tree ")[:40].decode()
+        return self._get(commit, Commit).tree.decode()
 
     def files_in(self, commit: str, folder: str) -> dict[str, str]:
         """The name and blob of each file directly in a top-level folder."""
-        held = self._entries(self.tree_of(commit)).get(f"{folder}/".encode())
-        entries = self._entries(held[-20:].hex()) if held else {}
+        tree = self._subtree(self._get(self.tree_of(commit), Tree), folder.encode())
         return {
-            name.decode(errors="replace"): entry[-20:].hex()
-            for name, entry in entries.items()
-            if entry.startswith(b"100")
+            name.decode(errors="replace"): blob.decode()
+            for name, mode, blob in tree.iteritems()
+            if stat.S_ISREG(mode)
+        }
+
+    def files_at(self, commit: str) -> dict[str, Entry]:
+        """Every file of a commit, or of a tree, by its path."""
+        found = self._get(commit, ShaFile)
+        tree = found.tree if isinstance(found, Commit) else found.id
+        return {
+            os.fsdecode(path): (mode, blob.decode())
+            for path, mode, blob in iter_tree_contents(self._store, tree)
         }
 
     def write_blob(self, content: bytes) -> str:
@@ -62,7 +60,9 @@ class Objects:
 
     def write_tree(self, base: str | None, changes: Mapping[str, Entry | None]) -> str:
         """The tree `base` with files set or, for None, removed."""
-        return self._add(self._changed(base, changes))
+        tree = self._get(base, Tree) if base else Tree()
+        self._apply(tree, changes)
+        return self._add(tree)
 
     def write_commit(self, tree: str, parent: str, author: str, committer: str, message: str) -> str:
         commit = Commit()
@@ -76,29 +76,44 @@ class Objects:
     def close(self) -> None:
         self._store.close()
 
-    def _changed(self, base: str | None, changes: Mapping[str, Entry | None]) -> "_RawTree":
-        entries = self._entries(base) if base else {}
-        nested: dict[bytes, dict[str, Entry | None]] = {}
-        # Removals first, so that a file can give way to a folder of its name.
-        for path, entry in sorted(changes.items(), key=lambda change: change[1] is not None):
-            name, _, below = path.partition("/")
-            if below:
-                nested.setdefault(name.encode(), {})[below] = entry
+    def _get(self, name: str, kind: type[_Object]) -> _Object:
+        # `git gc` can move an object from a loose file into a pack between the two looks of one try.
+        for _ in range(3):
+            try:
+                found = self._store[ObjectID(name.encode())]
+            except (KeyError, FileNotFoundError):
+                self._store.close()
             else:
-                _put(entries, name.encode(), entry)
-        for folder, inner in nested.items():
-            held = entries.get(folder + b"/")
-            subtree = self._changed(held[-20:].hex() if held else None, inner)
-            if subtree.data or held:
-                _put(entries, folder, (stat.S_IFDIR, self._add(subtree)) if subtree.data else None)
-        tree = _RawTree()
-        tree.data = b"".join([entries[key] for key in sorted(entries)])
-        return tree
+                assert isinstance(found, kind)
+                return found
+        raise KbError(f"Git object {name[:12]} is missing from {self._folder}. Run `git fsck` there.")
 
-    def _entries(self, tree: str) -> dict[bytes, bytes]:
-        """Each entry as Git stores it, under the key that Git sorts it by."""
-        found = _TREE_ENTRY.findall(self.read(tree))
-        return {name + b"/" if is_folder else name: whole for whole, is_folder, name in found}
+    def _subtree(self, tree: Tree, name: bytes) -> Tree:
+        """Empty where `tree` has no such folder."""
+        if name in tree and stat.S_ISDIR(tree[name][0]):
+            return self._get(tree[name][1].decode(), Tree)
+        return Tree()
+
+    def _apply(self, tree: Tree, changes: Mapping[str, Entry | None]) -> None:
+        """Unlike dulwich's `commit_tree_changes`, this can swap a file and a folder, and reads each tree once."""
+        nested: dict[bytes, dict[str, Entry | None]] = {}
+        for path, entry in changes.items():
+            first, _, below = path.partition("/")
+            name = os.fsencode(first)
+            if below:
+                nested.setdefault(name, {})[below] = entry
+            elif entry:
+                tree[name] = (entry[0], ObjectID(entry[1].encode()))
+            elif name in tree:
+                del tree[name]
+        for name, inner in nested.items():
+            subtree = self._subtree(tree, name)
+            was_folder = len(subtree) > 0
+            self._apply(subtree, inner)
+            if len(subtree) > 0:
+                tree[name] = (stat.S_IFDIR, ObjectID(self._add(subtree).encode()))
+            elif was_folder:
+                del tree[name]
 
     def _add(self, item: ShaFile) -> str:
         for tries_left in reversed(range(5)):
@@ -119,17 +134,3 @@ class Objects:
                 remove_half_written_objects(Path(self._store.path).parent)
                 raise
         return item.id.decode()
-
-
-class _RawTree(Blob):
-    """A tree as bytes. dulwich's own takes a tenth of a second to write a folder of 10,000 notes."""
-
-    type_name, type_num = Tree.type_name, Tree.type_num
-
-
-def _put(entries: dict[bytes, bytes], name: bytes, entry: Entry | None) -> None:
-    entries.pop(name, None)
-    entries.pop(name + b"/", None)
-    if entry:
-        mode, target = entry
-        entries[name + b"/" * stat.S_ISDIR(mode)] = b"%o %b\0%b" % (mode, name, bytes.fromhex(target))

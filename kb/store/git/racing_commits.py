@@ -42,7 +42,7 @@ def _restore(repository: Repository, name: str, earlier: list[str]) -> bool:
     edited = set(repository.worktree.uncommitted([file.path for file in commit.files] if commit else []))
     if commit is None or not edited:
         return False
-    now, wanted, *stale = (history.files_at(root, each) for each in (tip, commit.parents[0], *earlier))
+    now, wanted, *stale = (objects.files_at(each) for each in (tip, commit.parents[0], *earlier))
     changes = {
         file.path: wanted.get(file.path)
         for file in commit.files

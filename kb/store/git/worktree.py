@@ -69,7 +69,9 @@ class WorkTree:
         if not paths:
             return []
         few = len(paths) <= _MOST_PATH_ARGUMENTS
-        options = ["--porcelain", "-z", "--no-renames", "--untracked-files=all", *["--ignored"] * ignored]
+        options = ["--porcelain", "-z", "--no-renames", "--untracked-files=all"]
+        if ignored:
+            options.append("--ignored")
         found = {
             entry[3:] for entry in git_list(self.home.root, "status", *options, "--", *(paths if few else ()))
         }
