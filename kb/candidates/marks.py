@@ -1,6 +1,7 @@
-"""The marks that the checks left on a candidate last only as long as what they are about."""
+"""What the checks point out on a candidate: the wording of each mark, and whether it outlasts an edit."""
 
 import re
+from typing import NamedTuple
 
 from kb.base.display import one_line
 from kb.base.layout import GLOBAL
@@ -8,10 +9,27 @@ from kb.candidates.record import Candidate
 from kb.notes.note import Note
 from kb.text.comparison import content_words
 
-REMOVES_MOST = "It removes most of"
-"""How the mark on an update begins. One about a command, path or number has it in backticks."""
-FOR_EVERYWHERE = "offered for everywhere."
-"""How the mark on a lesson from several projects ends."""
+
+class Mark(NamedTuple):
+    """One kind of mark. A record holds only the sentence, so a change of wording must still read the old one."""
+
+    opening: str
+    ending: str
+
+    def about(self, subject: str) -> str:
+        return f"{self.opening}{subject}{self.ending}"
+
+    def subject_of(self, sentence: str) -> str:
+        """Empty for a sentence of another kind."""
+        if sentence.startswith(self.opening) and sentence.endswith(self.ending):
+            return sentence.removeprefix(self.opening).removesuffix(self.ending)
+        return ""
+
+
+ONLY_IN_OUTPUT = Mark("`", "` is only in a tool's output.")
+NOT_IN_SESSION = Mark("`", "` is not in the session.")
+REMOVES_MOST = Mark("It removes most of ", ".")
+FROM_OTHER_PROJECTS = Mark("It came up in ", " too, so it is offered for everywhere.")
 
 
 def removes_most(before: str, after: str) -> bool:
@@ -23,11 +41,13 @@ def remaining(old: Candidate, new: Candidate, target: Note | None) -> tuple[str,
     """The marks of `old` that still hold after its edit to `new`, which writes over `target`."""
 
     def holds(mark: str) -> bool:
-        if about := re.match("`(.+)`", mark):
-            return _mentions(new.note, about[1]) or not _mentions(old.note, about[1])
-        if mark.startswith(REMOVES_MOST):
+        if detail := ONLY_IN_OUTPUT.subject_of(mark) or NOT_IN_SESSION.subject_of(mark):
+            return _mentions(new.note, detail) or not _mentions(old.note, detail)
+        if REMOVES_MOST.subject_of(mark):
             return target is not None and removes_most(target.body, new.note.body)
-        return new.note.scope == GLOBAL or not mark.endswith(FOR_EVERYWHERE)
+        if FROM_OTHER_PROJECTS.subject_of(mark):
+            return new.note.scope == GLOBAL
+        return True
 
     return tuple(filter(holds, old.marks))
 

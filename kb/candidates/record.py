@@ -3,10 +3,11 @@
 import hashlib
 import os
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from kb.base.errors import Invalid
 from kb.base.layout import GLOBAL, Kind
@@ -22,34 +23,32 @@ STATUS_IN: dict[Folder, Status] = {
     "accepted": "accepted",
     "rejected": "rejected",
 }
-_TEXT_KEYS = (
-    "base", "why", "review", "created", "project", "agent", "session", "lesson", "fingerprint", "submitted",
-    "edited", "commit", "decided", "reason",
-)  # fmt: skip
-_LIST_KEYS = ("marks", "similar", "conflicts")
+_IN_JSON = {"in_json": True}
+_NOT_A_KEY = {"is_key": False}
 
 
 @dataclass(frozen=True)
 class Candidate:
-    id: str
-    kind: Kind
-    action: Action
-    path: str
-    content: str
-    """The proposed file, byte for byte; empty for a deletion."""
-    why: str = ""
-    evidence: tuple[Evidence, ...] = ()
+    """Each field is a key of the record, written and read according to its type (see `_FORMS`).
+
+    `_IN_JSON` also puts it in the output of `--json`, and `_NOT_A_KEY` keeps it out of the front matter.
+    """
+
+    id: str = field(metadata=_IN_JSON)
+    kind: Kind = field(metadata=_IN_JSON)
+    action: Action = field(metadata=_IN_JSON)
+    path: str = field(metadata=_IN_JSON)
+    content: str = field(metadata=_IN_JSON | _NOT_A_KEY)
+    """The proposed file, byte for byte; empty for a deletion. It is the record's body."""
     base: str = ""
     """The target's blob when this was proposed; empty where there was no such file."""
-    removes: dict[str, str] = field(default_factory=dict)
-    """Other files that go with it, and their blobs."""
-    review: str = ""
-    created: str = ""
-    project: str = ""
+    why: str = field(default="", metadata=_IN_JSON)
+    review: str = field(default="", metadata=_IN_JSON)
+    created: str = field(default="", metadata=_IN_JSON)
+    project: str = field(default="", metadata=_IN_JSON)
     """Where the first cited run took place. With `agent` and `session`, it outlives the run."""
     agent: str = ""
     session: str = ""
-    score: float = 0.5
     lesson: str = ""
     """What the reviewer proposed, where that is not simply the body."""
     fingerprint: str = ""
@@ -61,23 +60,28 @@ class Candidate:
     commit: str = ""
     decided: str = ""
     reason: str = ""
-    marks: tuple[str, ...] = ()
+    score: float = 0.5
+    marks: tuple[str, ...] = field(default=(), metadata=_IN_JSON)
     """What the checks found for the person to judge, a sentence each."""
-    similar: tuple[str, ...] = ()
+    similar: tuple[str, ...] = field(default=(), metadata=_IN_JSON)
     """Notes and candidates that share many of its words, by path or id."""
-    conflicts: tuple[str, ...] = ()
+    conflicts: tuple[str, ...] = field(default=(), metadata=_IN_JSON)
     """The notes, or lines of instruction files, that it contradicts."""
-    headless: bool = False
+    headless: bool = field(default=False, metadata=_IN_JSON)
     """It is from an SDK or headless run, so the quoted words may be a program's."""
-    other_keys: dict[str, Any] = field(default_factory=dict)
+    removes: dict[str, str] = field(default_factory=dict)
+    """Other files that go with it, and their blobs."""
+    evidence: tuple[Evidence, ...] = field(default=(), metadata=_IN_JSON)
+    other_keys: dict[str, Any] = field(default_factory=dict, metadata=_NOT_A_KEY)
+    """The rest of the front matter, which is written back as it was."""
 
-    # Worked out on each read, and not stored:
-    status: Status = "awaiting_review"
-    obsolete_because: str = ""
-    repository: Path | None = None
-    team: str = ""
+    # Worked out on each read:
+    status: Status = field(default="awaiting_review", metadata=_IN_JSON | _NOT_A_KEY)
+    obsolete_because: str = field(default="", metadata=_NOT_A_KEY)
+    repository: Path | None = field(default=None, metadata=_NOT_A_KEY)
+    team: str = field(default="", metadata=_NOT_A_KEY)
     """The address of the team's repository that it goes to. Empty where it stays the person's own."""
-    moved: dict[str, str] = field(default_factory=dict)
+    moved: dict[str, str] = field(default_factory=dict, metadata=_NOT_A_KEY)
     """Those of its files that have changed since it was proposed, and their blobs now."""
 
     @cached_property
@@ -143,11 +147,9 @@ class Candidate:
         return _digest(written)
 
     def as_json(self) -> dict[str, Any]:
-        shown = ("id", "status", "kind", "action", "path", "content", "why", "project", "review", "created")
-        return {key: getattr(self, key) for key in shown} | {
-            "evidence": [{"run": item.run, "quote": item.quote} for item in self.evidence],
-            **{key: list(getattr(self, key)) for key in _LIST_KEYS},
-            "headless": self.headless,
+        values = asdict(self)
+        shown = {each.name: values[each.name] for each in fields(self) if each.metadata.get("in_json")}
+        return {key: list(value) if isinstance(value, tuple) else value for key, value in shown.items()} | {
             "team": self.team or None,
             "reason": self.reason or None,
             "obsolete_because": self.obsolete_because or None,
@@ -164,14 +166,44 @@ def new_id() -> str:
     return os.urandom(4).hex()
 
 
+class _Form(NamedTuple):
+    """How a value is read from front matter, where a missing one is "", and how it is written there."""
+
+    read: Callable[[Any], object]
+    write: Callable[[Any], object]
+
+
+def _read_list(value: object) -> tuple[str, ...]:
+    items = value if isinstance(value, list) else [value]
+    return tuple(str(item) for item in items if item)
+
+
+_TEXT, _LIST = _Form(str, str), _Form(_read_list, list)
+_FORMS: dict[object, _Form] = {
+    str: _TEXT,
+    Kind: _TEXT,
+    Action: _TEXT,
+    tuple[str, ...]: _LIST,
+    float: _Form(lambda value: float(value or 0), lambda number: round(number, 2)),
+    bool: _Form(
+        lambda value: str(value).lower() not in ("", "no", "false"), lambda is_set: "yes" if is_set else ""
+    ),
+    dict[str, str]: _Form(
+        lambda items: {str(item["path"]): str(item["blob"]) for item in items},
+        lambda blobs: [{"path": path, "blob": blob} for path, blob in blobs.items()],
+    ),
+    tuple[Evidence, ...]: _Form(
+        lambda items: tuple(Evidence(str(item["run"]), str(item["quote"])) for item in items),
+        lambda evidence: [asdict(item) for item in evidence],
+    ),
+}
+_KEYS = {each.name: _FORMS[each.type] for each in fields(Candidate) if each.metadata.get("is_key", True)}
+LIST_FIELDS = [name for name, form in _KEYS.items() if form is _LIST]
+"""The fields that are lists of texts. A purge looks through each."""
+
+
 def write_record(candidate: Candidate) -> bytes:
-    values: dict[str, object] = {key: getattr(candidate, key) for key in ("id", "kind", "action", "path")}
-    values |= {key: getattr(candidate, key) for key in _TEXT_KEYS}
-    values["score"] = round(candidate.score, 2)
-    values |= {key: list(getattr(candidate, key)) for key in _LIST_KEYS}
-    values["headless"] = "yes" if candidate.headless else ""
-    values["removes"] = [{"path": path, "blob": blob} for path, blob in candidate.removes.items()]
-    values["evidence"] = [{"run": item.run, "quote": item.quote} for item in candidate.evidence]
+    values = {key: form.write(getattr(candidate, key)) for key, form in _KEYS.items()}
     return front_matter.compose(values | candidate.other_keys, candidate.content).encode(errors="replace")
 
 
@@ -179,32 +211,22 @@ def read_record(folder: Folder, name: str, content: bytes, repository: Path) -> 
     """A person may have edited the record, so nothing in it is taken for granted."""
     try:
         document = front_matter.parse(content.decode(), limit=4 * MAX_BYTES)
-        values: dict[str, Any] = {key: entry.value for key, entry in document.entries.items()}
-        texts: dict[str, Any] = {key: str(values.pop(key, "")) for key in _TEXT_KEYS}
-        lists: dict[str, Any] = {key: _listed(values.pop(key, "")) for key in _LIST_KEYS}
-        path, action, kind = str(values.pop("path", "")), values.pop("action"), values.pop("kind")
+        written = {key: entry.value for key, entry in document.entries.items()}
+        for required in ("action", "kind"):
+            if required not in written:
+                raise KeyError(required)
+        values: dict[str, Any] = {key: form.read(written.pop(key, "")) for key, form in _KEYS.items()}
+        values["id"] = name.removesuffix(".md")
         if folder != "rejected":
-            kind = paths.require_note(path)
-        if action not in get_args(Action) or texts["reason"] not in ("", *REASONS):
+            values["kind"] = paths.require_note(values["path"])
+        if values["action"] not in get_args(Action) or values["reason"] not in ("", *REASONS):
             raise ValueError("its `action` or `reason` is unknown")
-        values.pop("id", None)
         return Candidate(
-            id=name.removesuffix(".md"),
-            kind=kind,
-            action=action,
-            path=path,
+            **values,
             content=document.body,
-            evidence=tuple(
-                Evidence(str(item["run"]), str(item["quote"])) for item in values.pop("evidence", ())
-            ),
-            removes={str(item["path"]): str(item["blob"]) for item in values.pop("removes", ())},
-            score=float(values.pop("score", 0)),
-            headless=str(values.pop("headless", "")).lower() not in ("", "no", "false"),
-            other_keys=values,
+            other_keys=written,
             status=STATUS_IN[folder],
             repository=repository,
-            **texts,
-            **lists,
         )
     except (Invalid, KeyError, TypeError, ValueError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
@@ -212,7 +234,3 @@ def read_record(folder: Folder, name: str, content: bytes, repository: Path) -> 
             f"{folder}/{name} on the candidates branch cannot be read: {cause}. "
             f"Mend it in a worktree, or run `kb reject {name.removesuffix('.md')} --reason incorrect`."
         ) from None
-
-
-def _listed(value: object) -> tuple[str, ...]:
-    return tuple(str(item) for item in (value if isinstance(value, list) else [value]) if item)

@@ -4,13 +4,14 @@ import json
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from kb.base.display import counted, one_line
 from kb.base.errors import Invalid
 from kb.candidates.branch import CandidatesBranch, Stored
 from kb.candidates.evidence import Evidence
 from kb.candidates.queue import Queue
-from kb.candidates.record import Candidate
+from kb.candidates.record import LIST_FIELDS, Candidate
 from kb.notes.files import load_note
 from kb.notes.note import Note, read_note
 from kb.notes.scan import scan
@@ -131,13 +132,15 @@ def _trimmed(record: Candidate, texts: Texts) -> Candidate:
         kept = " ".join(filter(is_kept, sentences(item.quote)))
         return Evidence(item.run, kept if kept and not texts.occur_in(kept) else REMOVED)
 
+    lists: dict[str, Any] = {
+        name: tuple(item for item in getattr(record, name) if not texts.occur_in(item))
+        for name in LIST_FIELDS
+    }
     return replace(
         record,
         evidence=tuple(trimmed(item) if texts.occur_in(item.quote) else item for item in record.evidence),
         why="" if texts.occur_in(record.why) else record.why,
-        marks=tuple(mark for mark in record.marks if not texts.occur_in(mark)),
-        conflicts=tuple(line for line in record.conflicts if not texts.occur_in(line)),
-        similar=tuple(name for name in record.similar if not texts.occur_in(name)),
+        **lists,
     )
 
 

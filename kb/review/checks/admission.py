@@ -11,6 +11,7 @@ from kb.base.display import one_line
 from kb.base.errors import Invalid
 from kb.base.layout import GLOBAL
 from kb.base.place import Place
+from kb.candidates.marks import FROM_OTHER_PROJECTS
 from kb.candidates.purge.purged import Purged
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate, new_id
@@ -204,7 +205,7 @@ class Admission:
         if others := self.known.other_projects_saying(case.lesson, case.place):
             case.scope = self._place_of(GLOBAL)
             names = ", ".join(map(self._repository.projects.short_name, others[:3]))
-            case.marks.append(f"It came up in {names} too, so it is offered for everywhere.")
+            case.marks.append(FROM_OTHER_PROJECTS.about(names))
 
     def _candidate(self, case: _Case) -> Candidate:
         proposal, first = case.proposal, case.runs[0]

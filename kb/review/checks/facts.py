@@ -7,7 +7,7 @@ from kb.base.display import first_hidden, one_line
 from kb.base.errors import Invalid
 from kb.base.secrets import REDACTED, find_secrets
 from kb.candidates.evidence import Evidence
-from kb.candidates.marks import REMOVES_MOST, removes_most
+from kb.candidates.marks import NOT_IN_SESSION, ONLY_IN_OUTPUT, REMOVES_MOST, removes_most
 from kb.notes.note import MAX_BYTES, Note
 from kb.review.checks.details import Material, details_in
 from kb.review.proposal import Proposal
@@ -81,18 +81,18 @@ def marks_on_details(lesson: str, runs: Sequence[Run], store: RunStore, target: 
         if printed.has(detail):
             # A file's name or a number is an ordinary thing to learn from a listing. Something to run is not.
             if detail.kind == "address" or " " in detail.text:
-                marks.append(f"`{shown}` is only in a tool's output.")
+                marks.append(ONLY_IN_OUTPUT.about(shown))
         elif not said.has(detail):
             if detail.kind == "address":
                 raise Dropped("unknown_address", f"{shown} is nowhere in the session")
-            marks.append(f"`{shown}` is not in the session.")
+            marks.append(NOT_IN_SESSION.about(shown))
     return marks[:_MOST_MARKS]
 
 
 def marks_on_update(proposal: Proposal, target: Note | None) -> list[str]:
     if target is None or proposal.action != "update":
         return []
-    return [f"{REMOVES_MOST} {target.path}."] if removes_most(target.body, proposal.text) else []
+    return [REMOVES_MOST.about(target.path)] if removes_most(target.body, proposal.text) else []
 
 
 def added_text(proposal: Proposal, target: Note | None) -> str:
