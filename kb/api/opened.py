@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Self
 
 from kb.base.errors import Invalid
 from kb.base.layout import GLOBAL, locate
+from kb.candidates import recovery
 from kb.notes.catalog import load_catalog
 from kb.store import unfinished
 from kb.store.repository import Repository
@@ -109,11 +110,7 @@ class Opened:
             with suppress(*unfinished.WRITE_FAILURES):
                 keep_own_hooks_current(repository)
         queue = Queue(self.repository, self.catalog)
-        if unfinished.any_noted(self.repository.home.state_dir):
-            from kb.candidates.purge.removal import finish
-
-            with self.repository.locked():
-                finish(queue)
+        recovery.recover(queue)
         return queue
 
     def close(self) -> None:

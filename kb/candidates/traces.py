@@ -1,7 +1,7 @@
 """Writes what a review or a lesson leaves behind, in Git and in the local state, all or nothing.
 
 Git decides: the acceptance commit of a lesson, or else the records on the candidates branch. What follows
-from it is noted first, so that after a crash the next command either adds it or throws it away.
+from it is written down first, so that after a crash recovery.py either adds it or throws it away.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,13 +12,11 @@ from typing import Any
 from kb.base.errors import Conflict
 from kb.candidates.branch import CandidatesBranch, Step
 from kb.candidates.queue import Queue
-from kb.candidates.record import Candidate, read_record, write_record
-from kb.review.result import Drop
+from kb.candidates.record import Candidate, write_record
 from kb.runs.recorder import record
-from kb.runs.review_log import Kept, LoggedReview, ReviewLog
+from kb.runs.review_log import LoggedReview, ReviewLog
 from kb.runs.run import Run
 from kb.runs.store import Reviewer, RunStore
-from kb.store.git import history
 from kb.store.local import unfinished
 
 
@@ -33,84 +31,52 @@ class Trace:
     own_run: Run | None = None
     """The run of a lesson, to store and stamp."""
 
+    @classmethod
+    def from_dict(cls, values: dict[str, Any]) -> "Trace":
+        entries = [LoggedReview.from_dict(entry) for entry in values["entries"]]
+        run = Run(**values["own_run"]) if values["own_run"] else None
+        return cls(entries, values["reviewer"], values["reviewed"], run)
+
 
 def propose(queue: Queue, steps: Sequence[Step], trace: Trace) -> None:
-    """Hold the lock, and `finish` first."""
+    """Write the candidates of a review, and its trace. Call it inside `recovery.locked`."""
     if not steps:
-        return _keep(queue, trace)
-    blobs = _blobs(queue)
+        keep(queue, trace)
+        return
+    blobs = record_blobs(queue)
     before = {step.candidate.id: blobs.get(step.candidate.id) for step in steps}
 
-    def write() -> None:
-        for branch in queue.branches:
-            with branch.repository.locked():
-                branch.write([step for step in steps if step.candidate.repository == branch.repository.root])
-
-    _decide(queue, {"trace": asdict(trace), "before": before}, write)
-    _keep(queue, trace)
-    return unfinished.done(queue.repository.home.state_dir, "trace")
+    state_dir = queue.repository.home.state_dir
+    unfinished.begin(state_dir, "trace", {"trace": asdict(trace), "before": before})
+    for branch in queue.branches:
+        with branch.repository.locked():
+            branch.write([step for step in steps if step.candidate.repository == branch.repository.root])
+    keep(queue, trace)
+    unfinished.done(state_dir, "trace")
 
 
 def accept(queue: Queue, candidate: Candidate, trace: Trace, commit: Callable[[], str]) -> Candidate:
-    """`commit` makes the acceptance commit. Hold the lock, and `finish` first."""
+    """`commit` makes the acceptance commit. Call it inside `recovery.locked`."""
     branch = queue.branch_of(candidate)
     lesson = [str(branch.repository.root), branch.repository.main_tip(), candidate.id]
     details = {"trace": asdict(trace), "lesson": [*lesson, write_record(candidate).decode()]}
-    accepted = replace(candidate, status="accepted", commit=_decide(queue, details, commit) or "")
+    unfinished.begin(queue.repository.home.state_dir, "trace", details)
+    accepted = replace(candidate, status="accepted", commit=commit())
     with suppress(*unfinished.WRITE_FAILURES):  # It is learned, and the next command does the rest.
-        _keep(queue, trace)
-        _write_accepted(branch, accepted)
+        keep(queue, trace)
+        write_accepted(branch, accepted)
         unfinished.done(queue.repository.home.state_dir, "trace")
     return accepted
 
 
-def finish(queue: Queue) -> None:
-    """Complete or drop a trace that was cut short. Hold the lock."""
-    state_dir = queue.repository.home.state_dir
-    if details := unfinished.noted(state_dir, "trace"):
-        trace = _trace_from(details["trace"])
-        if "lesson" in details:
-            _finish_lesson(queue, trace, *details["lesson"])
-        else:
-            blobs = _blobs(queue)
-            written = [blobs.get(id) != blob for id, blob in details["before"].items()]
-            if any(written):
-                # Where a team's branch was not reached, its lessons come from a second look at the runs.
-                _keep_once(queue, trace if all(written) else replace(trace, reviewed=()))
-    unfinished.done(state_dir, "trace")
-
-
-def _decide(queue: Queue, details: dict[str, Any], write: Callable[[], str | None]) -> str | None:
-    try:
-        unfinished.note(queue.repository.home.state_dir, "trace", details)
-        return write()
-    except Exception:
-        with suppress(*unfinished.WRITE_FAILURES):
-            finish(queue)
-        raise
-
-
-def _finish_lesson(queue: Queue, trace: Trace, root: str, since: str, id: str, text: str) -> None:
-    # The person's own repository may have been moved since.
-    branch = next((each for each in queue.branches if str(each.repository.root) == root), queue.branches[0])
-    repository = branch.repository
-    candidate = read_record("accepted", f"{id}.md", text.encode(), repository.root)
-    with repository.locked():
-        span = ("--ignore-missing", repository.main_tip(), f"^{since}", "--")
-        for commit in history.commits(repository.root, *span, files=False):
-            if commit.trailer("Review") == candidate.review:
-                _keep_once(queue, trace)
-                if all(stored.id != id for stored in branch.listing("rejected")):
-                    _write_accepted(branch, replace(candidate, commit=commit.id))
-
-
-def _write_accepted(branch: CandidatesBranch, candidate: Candidate) -> None:
+def write_accepted(branch: CandidatesBranch, candidate: Candidate) -> None:
     # Main has the acceptance; the record only adds the quote to `kb why`.
     with branch.repository.locked(), suppress(Conflict):
         branch.write([Step("Accept", candidate, "accepted")])
 
 
-def _keep(queue: Queue, trace: Trace) -> None:
+def keep(queue: Queue, trace: Trace) -> None:
+    """Stamp the runs and log the review, in one transaction."""
     state = queue.repository.state
     with state.transaction():
         runs = RunStore(state)
@@ -121,20 +87,5 @@ def _keep(queue: Queue, trace: Trace) -> None:
             ReviewLog(state).add(entry)
 
 
-def _keep_once(queue: Queue, trace: Trace) -> None:
-    logged = "SELECT 1 FROM reviews WHERE id = ?"
-    if not queue.repository.state.db.execute(logged, (trace.entries[0].id,)).fetchone():
-        _keep(queue, trace)
-
-
-def _blobs(queue: Queue) -> dict[str, str]:
+def record_blobs(queue: Queue) -> dict[str, str]:
     return {stored.id: stored.blob for branch in queue.branches for stored in branch.listing()}
-
-
-def _trace_from(values: dict[str, Any]) -> Trace:
-    entries = [LoggedReview(**entry) for entry in values["entries"]]
-    for entry, given in zip(entries, values["entries"], strict=True):
-        entry.kept = [Kept(**kept) for kept in given["kept"]]
-        entry.dropped = [Drop(**drop) for drop in given["dropped"]]
-    run = Run(**values["own_run"]) if values["own_run"] else None
-    return Trace(entries, values["reviewer"], values["reviewed"], run)

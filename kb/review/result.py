@@ -1,25 +1,9 @@
 """How a review ended."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from typing import Any
 
-ReviewStatus = Literal[
-    "completed", "no_eligible_runs", "already_reviewed", "skipped", "not_configured", "cost_limit_required",
-    "cost_limit_exceeded", "token_limit_exceeded", "timeout", "provider_failed", "malformed_response",
-]  # fmt: skip
-
-
-@dataclass(frozen=True, slots=True)
-class Drop:
-    """A proposal that did not become a candidate."""
-
-    reason: str
-    detail: str = ""
-    text: str = ""
-    """The start of what was proposed, redacted."""
-    run: str = ""
-    note: str = ""
-    """The note that the person repeated in that run."""
+from kb.runs.review_log import Drop, ReviewStatus
 
 
 class Dropped(Exception):

@@ -7,7 +7,7 @@ from typing import Literal
 from kb.base.errors import Invalid
 from kb.base.layout import GLOBAL
 from kb.base.secrets import redact_clipped
-from kb.candidates import traces
+from kb.candidates import recovery, traces
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate, new_id
 from kb.candidates.statuses import Status
@@ -20,8 +20,8 @@ from kb.notes.note import Note
 from kb.review.checks.admission import Admission
 from kb.review.checks.shortlist import MOST_CANDIDATES, Sieve, excerpt
 from kb.review.proposal import Proposal
-from kb.review.result import Drop, Dropped, ReviewResult, ReviewStatus
-from kb.runs.review_log import LoggedReview, ReviewLog
+from kb.review.result import Dropped, ReviewResult
+from kb.runs.review_log import Drop, LoggedReview, ReviewLog, ReviewStatus
 from kb.runs.run import Run
 from kb.runs.store import Reviewer, RunStore, versions_of
 from kb.store import outbound
@@ -132,8 +132,7 @@ class Review:
         runs of its further lessons stay unstamped, unless `everything` asks for further reviews of four now.
         """
         ranked = sorted(proposals, key=lambda proposal: -proposal.score)
-        with self.repository.locked():
-            traces.finish(self.queue)
+        with recovery.locked(self.queue):
             sieve = consult(
                 self.repository.home, lambda indexes: self._sift(indexes, runs, ranked), bool(ranked)
             )

@@ -22,12 +22,12 @@ from kb.review.review import Review
 from kb.runs.run import Run
 from kb.runs.store import RunStore
 from kb.store import outbound
+from kb.store.local import held_suggestions
 from kb.store.local.state import State
 from kb.store.repository import Repository
 
 REVIEWER = "suggest"
 MOST_HELD, MOST_FOR_A_RUN, LONGEST = 20, 4, 2000
-_KEY = "suggestions"
 _DAY = 24 * 3600
 """How long a suggestion waits for its quote, and how old the quoted turn may be."""
 _WHY = "The working agent suggested this when you corrected it. The wording is its own."
@@ -66,16 +66,11 @@ def hold(repository: Repository, new: Suggestion) -> None:
                 f"{MOST_HELD} suggestions already wait for their quotes to appear in a log. "
                 "Nothing was written. Suggest no more in this session."
             )
-        repository.state.put(_KEY, [*others, new])
+        held_suggestions.save(repository.state, [*others, new])
 
 
 def any_held(state: State) -> bool:
-    return bool(state.get(_KEY))
-
-
-def forget_all(state: State) -> None:
-    if any_held(state):
-        state.put(_KEY, [])
+    return bool(held_suggestions.load(state))
 
 
 def settle(queue: Queue) -> ReviewResult:
@@ -92,12 +87,12 @@ def settle(queue: Queue) -> ReviewResult:
                 review.drop("quote_not_found", detail="its quote is in none of your requests")
                 review.conclude([], [], stamp="never")
             with state.transaction():
-                state.put(_KEY, [each for each in _held(state) if each != suggestion])
+                held_suggestions.save(state, [each for each in _held(state) if each != suggestion])
     return review.result
 
 
 def _held(state: State) -> list[Suggestion]:
-    return [Suggestion(*fields) for fields in state.get(_KEY, [])]
+    return [Suggestion(*fields) for fields in held_suggestions.load(state)]
 
 
 def _quoted_run(repository: Repository, suggestion: Suggestion) -> Run | None:

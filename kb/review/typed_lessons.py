@@ -10,6 +10,7 @@ from kb.base.errors import Conflict, Invalid, KbError
 from kb.base.layout import Kind
 from kb.base.place import Place
 from kb.base.secrets import find_secrets
+from kb.candidates import recovery
 from kb.candidates.branch import Step
 from kb.candidates.decisions import change_of, made_in
 from kb.candidates.queue import Queue
@@ -105,7 +106,7 @@ def accept(queue: Queue, lesson: Lesson, approve: Approver | None, shell: str = 
     repository = queue.branch_of(lesson.candidate).repository
     change = made_in(change_of(repository, replace(lesson.candidate, team=queue.team_of(repository))), shell)
     gate.require_approved(repository, change, approve)
-    with queue.repository.locked(), repository.locked():
+    with recovery.locked(queue), repository.locked():
         _require_still_new(queue, lesson)
         candidate = replace(lesson.candidate, decided=now())
         return traces.accept(queue, candidate, _trace(lesson), lambda: gate.write(repository, change))
@@ -113,7 +114,7 @@ def accept(queue: Queue, lesson: Lesson, approve: Approver | None, shell: str = 
 
 def leave_for_review(queue: Queue, lesson: Lesson) -> Candidate:
     candidate = lesson.candidate
-    with queue.repository.locked():
+    with recovery.locked(queue):
         _require_still_new(queue, lesson)
         for waiting in queue.branch_of(candidate).records("pending"):
             is_same = waiting.path == candidate.path and waiting.statement == candidate.statement
@@ -133,7 +134,6 @@ def _require_not_accepted(known: Known, text: str, place: Place) -> None:
 
 def _require_still_new(queue: Queue, lesson: Lesson) -> None:
     """A lesson may take over a waiting candidate, which someone else can decide while the person reads."""
-    traces.finish(queue)
     branch, id = queue.branch_of(lesson.candidate), lesson.candidate.id
     if len(lesson.candidate.evidence) > 1 and any(
         each.id == id for each in branch.listing("accepted", "rejected")

@@ -3,10 +3,28 @@
 import json
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
 
 from kb.base.clock import now
-from kb.review.result import Drop, ReviewStatus
 from kb.store.local.state import State
+
+ReviewStatus = Literal[
+    "completed", "no_eligible_runs", "already_reviewed", "skipped", "not_configured", "cost_limit_required",
+    "cost_limit_exceeded", "token_limit_exceeded", "timeout", "provider_failed", "malformed_response",
+]  # fmt: skip
+
+
+@dataclass(frozen=True, slots=True)
+class Drop:
+    """A proposal that did not become a candidate."""
+
+    reason: str
+    detail: str = ""
+    text: str = ""
+    """The start of what was proposed, redacted."""
+    run: str = ""
+    note: str = ""
+    """The note that the person repeated in that run."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +50,13 @@ class LoggedReview:
     dropped: list[Drop] = field(default_factory=list)
     at: str = field(default_factory=now)
 
+    @classmethod
+    def from_dict(cls, values: dict[str, Any]) -> "LoggedReview":
+        review = cls(**values)
+        review.kept = [Kept(**item) for item in values["kept"]]
+        review.dropped = [Drop(**item) for item in values["dropped"]]
+        return review
+
 
 class ReviewLog:
     def __init__(self, state: State) -> None:
@@ -51,9 +76,8 @@ class ReviewLog:
             values = dict(row)
             del values["seq"]
             values["automatic"] = bool(row["automatic"])
-            values["kept"] = [Kept(**item) for item in json.loads(row["kept"])]
-            values["dropped"] = [Drop(**item) for item in json.loads(row["dropped"])]
-            reviews.append(LoggedReview(**values))
+            values |= {key: json.loads(row[key]) for key in ("kept", "dropped")}
+            reviews.append(LoggedReview.from_dict(values))
         return reviews
 
     def repeats(self) -> dict[str, set[str]]:
@@ -85,3 +109,6 @@ class ReviewLog:
             for seq, kept, dropped in db.execute("SELECT seq, kept, dropped FROM reviews").fetchall():
                 update = "UPDATE reviews SET kept = ?, dropped = ? WHERE seq = ?"
                 db.execute(update, (blanked(kept), blanked(dropped), seq))
+
+    def has(self, id: str) -> bool:
+        return self._state.db.execute("SELECT 1 FROM reviews WHERE id = ?", (id,)).fetchone() is not None

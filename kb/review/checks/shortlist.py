@@ -10,8 +10,8 @@ from kb.candidates.record import Candidate
 from kb.review.checks.admission import Admission, AlreadyPending
 from kb.review.checks.facts import MOST_EVIDENCE
 from kb.review.proposal import Proposal
-from kb.review.result import Drop, Dropped
-from kb.runs.review_log import Kept, LoggedReview
+from kb.review.result import Dropped
+from kb.runs.review_log import Drop, Kept, LoggedReview
 
 MOST_CANDIDATES = 4
 

@@ -1,6 +1,6 @@
-"""Work that spans Git and the local state is noted first, so that the next command can finish it.
+"""Work that spans Git and the local state is written down first, so that candidates/recovery.py can finish it.
 
-Write and remove the notes only while holding the repository's lock.
+Call `begin` and `done` only while holding the repository's lock.
 """
 
 import json
@@ -18,7 +18,7 @@ WRITE_FAILURES = (OSError, sqlite3.DatabaseError, KbError)
 _FOLDER = "unfinished"
 
 
-def note(state_dir: Path, work: Work, details: dict[str, Any]) -> None:
+def begin(state_dir: Path, work: Work, details: dict[str, Any]) -> None:
     folder = state_dir / _FOLDER
     folder.mkdir(exist_ok=True)
     (folder / "draft").unlink(missing_ok=True)
@@ -26,7 +26,7 @@ def note(state_dir: Path, work: Work, details: dict[str, Any]) -> None:
     (folder / "draft").replace(folder / work)
 
 
-def noted(state_dir: Path, work: Work) -> dict[str, Any] | None:
+def details_of(state_dir: Path, work: Work) -> dict[str, Any] | None:
     try:
         return dict(json.loads((state_dir / _FOLDER / work).read_bytes()))
     except FileNotFoundError:
