@@ -163,8 +163,7 @@ class Tools:
             yield Reader(knowledge, self._session)
 
 
-def serve(open_knowledge: Callable[[], KnowledgeBase]) -> None:
-    tools = Tools(open_knowledge)
+def server_with(tools: Tools) -> MCPServer:
     server = MCPServer(
         "kb",
         instructions=INSTRUCTIONS,
@@ -178,6 +177,12 @@ def serve(open_knowledge: Callable[[], KnowledgeBase]) -> None:
     # Claude Code would otherwise hide the tool until the agent has searched for it.
     always = {"anthropic/alwaysLoad": True}
     server.add_tool(tools.suggest, annotations=_SUGGESTS, structured_output=False, meta=always)
+    return server
+
+
+def serve(open_knowledge: Callable[[], KnowledgeBase]) -> None:
+    tools = Tools(open_knowledge)
+    server = server_with(tools)
 
     def stop() -> None:
         tools.leave_unanswered()

@@ -6,15 +6,25 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.types import Implementation
 
+from kb import KnowledgeBase
+from kb.mcp.server import Tools, server_with
+
 
 @pytest.fixture
-def talk(repo, project):
-    """Runs a conversation between the SDK's client and a `kb mcp` process in the project."""
+def talk(repo, project, monkeypatch):
+    """Runs a conversation between the SDK's client and kb's server in the project.
 
-    def run(conversation, arguments=("-m", "kb", "mcp"), **options):
-        server = StdioServerParameters(
-            command=sys.executable, args=list(arguments), env=dict(os.environ), cwd=project
-        )
+    The server runs in this process, as loading the SDK takes a second, unless `own_process` asks for `kb mcp`.
+    """
+    monkeypatch.chdir(project)
+
+    def run(conversation, own_process=False, **options):
+        if own_process:
+            server = StdioServerParameters(
+                command=sys.executable, args=["-m", "kb", "mcp"], env=dict(os.environ), cwd=project
+            )
+        else:
+            server = server_with(Tools(KnowledgeBase))
 
         async def connected():
             async with Client(

@@ -50,7 +50,9 @@ def test_without_elicitation_the_lesson_waits_as_the_agents_words(talk, knowledg
 @both_protocols
 def test_the_person_sees_the_exact_diff_and_their_yes_commits_it(talk, knowledge, git, mode):
     questions = []
-    assert "accepted" in talk(suggest, mode=mode, elicitation_callback=answering(YES, questions))
+    assert "accepted" in talk(
+        suggest, own_process=True, mode=mode, elicitation_callback=answering(YES, questions)
+    )
     (candidate,) = knowledge.candidates("all")
     (question,) = questions
     assert question.endswith(knowledge.change(candidate).diff)
@@ -93,22 +95,24 @@ def test_any_other_answer_leaves_a_candidate(talk, knowledge, mode):
             with suppress(MCPError):
                 await call("learn", text=text)
 
-    talk(conversation, mode=mode, elicitation_callback=callback)
+    talk(conversation, own_process=True, mode=mode, elicitation_callback=callback)
     assert {each.note.body for each in knowledge.candidates()} == set(answers)
     assert not knowledge.search()
 
 
 @both_protocols
 @pytest.mark.parametrize(("answer", "status"), [(YES, "accepted"), (NO, "rejected")])
-def test_a_late_answer_decides_the_candidate_that_was_left(talk, knowledge, mode, answer, status):
+def test_a_late_answer_decides_the_candidate_that_was_left(
+    talk, knowledge, monkeypatch, mode, answer, status
+):
     async def callback(*_):
         async with asyncio.timeout(60):
             while not knowledge.candidates():
                 await asyncio.sleep(0.05)
         return answer
 
-    impatient = "import kb, kb.mcp.server as server; server.PATIENCE = 0; server.serve(kb.KnowledgeBase)"
-    talk(suggest, ("-c", impatient), mode=mode, elicitation_callback=callback)
+    monkeypatch.setattr("kb.mcp.server.PATIENCE", 0)
+    talk(suggest, mode=mode, elicitation_callback=callback)
     assert [each.status for each in knowledge.candidates("all")] == [status]
 
 

@@ -24,7 +24,7 @@ def test_an_agent_finds_and_reads_a_note_and_that_counts_as_given(talk, repo, kn
         assert "offset=24000" in await call("read", path="long")
         assert "The end." in await call("read", path="long", offset=24000)
 
-    talk(conversation)
+    talk(conversation, own_process=True)
     assert {note.path: note.given for note in knowledge.stats().notes if note.given} == {
         path: 1,
         "memories/long.md": 1,
