@@ -1,3 +1,5 @@
+"""What the local state and the search index both need of SQLite."""
+
 import errno
 import os
 import sqlite3

@@ -1,3 +1,5 @@
+"""The file or resource that a note depends on."""
+
 from typing import NamedTuple
 
 

@@ -1,3 +1,6 @@
+"""The failures that kb expects, and reports without a traceback."""
+
+
 class KbError(Exception):
     """An expected refusal or failure. Its message names the thing, the cause and the next step."""
 

@@ -1,3 +1,5 @@
+"""Reads files within a limit, and writes them so that a crash leaves none half-written."""
+
 import os
 from pathlib import Path
 

@@ -1,16 +1,11 @@
 """Runs the `git` program."""
 
-from __future__ import annotations
-
 import os
+import subprocess
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from kb.base.errors import KbError
-
-if TYPE_CHECKING:
-    from subprocess import CompletedProcess
 
 # Git exports these to hooks. Inherited, they would aim kb's commands at the project's repository.
 _REPOSITORY_VARIABLES = (
@@ -37,13 +32,11 @@ def try_git(
     stdin: bytes = b"",
     env: Mapping[str, str] | None = None,
     outlive_holding: int | None = None,
-) -> CompletedProcess[bytes]:
+) -> subprocess.CompletedProcess[bytes]:
     """Run Git and leave its exit code to the caller. Paths are literal, never patterns.
 
     With `outlive_holding`, Git keeps that lock descriptor and finishes even if kb is killed.
     """
-    import subprocess  # Slow to load, and a search never gets here.
-
     try:
         return subprocess.run(
             ["git", "--literal-pathspecs", *_IN_UTF8, "-C", str(folder), *arguments],

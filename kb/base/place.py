@@ -1,3 +1,5 @@
+"""A project, as the rest of kb passes it around."""
+
 from pathlib import Path
 from typing import NamedTuple
 

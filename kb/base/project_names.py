@@ -1,6 +1,7 @@
 """The three forms of a project's name: its remote, its root commit, or its folder."""
 
 import re
+from zlib import crc32
 
 from kb.base.layout import GLOBAL
 
@@ -56,8 +57,6 @@ def from_root_commit(commit: str) -> str:
 
 
 def from_folder(folder: str) -> str:
-    from zlib import crc32
-
     folder = folder.replace("\\", "/").rstrip("/")
     name = re.sub(r"[^\w.]+", "-", folder.rpartition("/")[2].lower()).strip("-.") or "root"
     return f"local/{name}-{crc32(folder.encode(errors='replace')):08x}"

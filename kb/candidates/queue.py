@@ -7,6 +7,7 @@ from dataclasses import replace
 from kb.base import project_names
 from kb.base.errors import Conflict, Invalid, KbError, NotFound
 from kb.base.layout import GLOBAL
+from kb.candidates import grounds
 from kb.candidates.branch import CandidatesBranch, Stored
 from kb.candidates.record import STATUS_IN, Candidate
 from kb.candidates.settlement import settle
@@ -113,9 +114,8 @@ class Queue:
             except Invalid as error:
                 return str(error).rstrip(".")
         if candidate.action == "delete" or candidate.other_keys:
-            from kb.candidates.grounds import why_groundless
-
-            if cause := why_groundless(candidate, self.branch_of(candidate).repository, self.catalog):
+            repository = self.branch_of(candidate).repository
+            if cause := grounds.why_groundless(candidate, repository, self.catalog):
                 return cause
         if "depends_on" not in candidate.content and "expires" not in candidate.content:
             return None

@@ -156,7 +156,8 @@ def _steps(branch: CandidatesBranch, commits: list[Commit]) -> Iterator[Step]:
     if pending and (unnamed := [commit for commit in commits if not commit.trailers("Candidate")]):
         yield from _taken_unnamed(branch, pending, unnamed)
     for commit in commits:
-        yield from _reverted(branch, commit) if commit.trailers("Reverts") else ()
+        if commit.trailers("Reverts"):
+            yield from _reverted(branch, commit)
 
 
 def _taken_unnamed(

@@ -9,7 +9,7 @@ from kb.runs.cleanup import FOLDER, clean_text
 from kb.runs.run import Run
 from kb.store.local.state import State
 from kb.store.outbound import Ignored
-from kb.store.projects import Projects
+from kb.store.projects.registry import Projects
 
 REVIEWER_FOLDER = "kb-review-"
 

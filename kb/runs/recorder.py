@@ -8,6 +8,7 @@ from typing import Any
 
 from kb.base.clock import moment
 from kb.base.errors import Invalid
+from kb.runs import schema
 from kb.runs.cleanup import clean
 from kb.runs.places import Placer
 from kb.runs.run import Run
@@ -38,9 +39,7 @@ def record(
 
 def _validated(run: Run | Mapping[str, Any]) -> Run:
     if not isinstance(run, Run):
-        from kb.runs.schema import validated
-
-        return validated(run)
+        return schema.validated(run)
     if not isinstance(run.request, str):
         raise Invalid("Not a valid run: `request` must be the person's words, as a string.")
     if run.status not in ("completed", "interrupted", "failed"):

@@ -13,14 +13,16 @@ from kb.base.errors import Conflict, KbError, UnknownFormat
 from kb.base.files import write_atomically
 from kb.base.git import git_list, try_git
 from kb.base.layout import Home, locate
-from kb.index.freshness import MAIN_BRANCH_FILE, recorded_main
 from kb.store.format import require_known_format_at
+from kb.store.git import objects
 from kb.store.git.branches import Branches
 from kb.store.git.worktree import WorkTree
+from kb.store.local import settings
+from kb.store.local.main_branch import MAIN_BRANCH_FILE, recorded_main
 from kb.store.local.settings_file import attached_teams
 from kb.store.local.state import STATE_FILE, State, state_for_naming
 from kb.store.lock import Busy, lock_at
-from kb.store.projects import Projects
+from kb.store.projects.registry import Projects
 
 if TYPE_CHECKING:
     from kb.store.git.objects import Objects
@@ -68,16 +70,12 @@ class Repository:
 
     @cached_property
     def objects(self) -> Objects:
-        from kb.store.git.objects import Objects
-
         self.require_supported()
-        return Objects(self.home.common_dir)
+        return objects.Objects(self.home.common_dir)
 
     @property
     def settings(self) -> Settings:
-        from kb.store.local.settings import load
-
-        return load(self.home.state_dir)
+        return settings.load(self.home.state_dir)
 
     @cached_property
     def git_config(self) -> dict[str, str]:

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import groupby
 
 from kb.base.secrets.finding import Finding, pattern
+from kb.base.secrets.providers import AWS_KEY_ID, JWT, MARKED, PREFIXED
 from kb.base.secrets.values import is_placeholder, is_random, is_wordy
 
 _TOKEN_CHARACTERS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.~"
@@ -48,9 +49,6 @@ def _is_plain_word(piece: bytes) -> bool:
 
 def _scan_run(text: str, start: int, end: int, found: list[Finding]) -> int:
     """Adds the tokens that start in one run of token characters, and returns how far it read."""
-    # The table is imported late so that a process that sees no such run never builds it.
-    from kb.base.secrets.providers import AWS_KEY_ID, JWT, MARKED
-
     prefixes, shapes = _prefixes()
     if start and (escape := pattern(_ESCAPE).match(text, start - 1)):
         start = escape.end()
@@ -89,8 +87,6 @@ def _aws_secret(text: str, after: int) -> Iterator[Finding]:
 
 @cache
 def _prefixes() -> tuple[re.Pattern[str], dict[str, tuple[str, str]]]:
-    from kb.base.secrets.providers import PREFIXED
-
     shapes = {prefix: (kind, rest) for kind, prefixes, rest in PREFIXED for prefix in prefixes.split()}
     # Grouped by first letter, and the longer first, so that sk-ant- is tried before sk-.
     groups = groupby(sorted(shapes, reverse=True), key=lambda prefix: prefix[0])

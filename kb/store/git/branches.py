@@ -12,6 +12,7 @@ import time
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from shutil import move, rmtree
 from typing import NamedTuple
 
 from kb.base.errors import Conflict, Invalid, KbError
@@ -148,8 +149,6 @@ class Branches:
             if _index_lock_is_ours(home):
                 (home.git_dir / "index.lock").unlink()
         file.unlink(missing_ok=True)
-        from shutil import rmtree
-
         rmtree(self._folder)
 
     def _verify(self, checkout: WorkTree, journal: _Journal) -> None:
@@ -236,8 +235,6 @@ class Branches:
         if target.is_symlink():
             target.unlink()
         if not target.is_dir():
-            from shutil import move
-
             move(draft, target)  # A linked worktree may be on another file system.
 
     def _has_landed(self, journal: _Journal) -> bool:

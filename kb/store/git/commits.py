@@ -6,7 +6,7 @@ from typing import NamedTuple
 from kb.base.display import one_line
 from kb.base.errors import KbError
 from kb.base.git import git
-from kb.store.git.objects import EXECUTABLE, REGULAR
+from kb.store.git import objects
 from kb.store.repository import Repository
 
 # By default Git flushes no loose object, and after a power cut main could name one that is empty.
@@ -37,24 +37,23 @@ def build(
     author: str | None = None,
 ) -> str:
     """A commit on `parent` that sets or removes `files`. No ref moves. Hold the lock."""
-    objects, root = repository.objects, repository.root
-    attributes = git(root, "check-attr", "-z", "--stdin", "filter", stdin="\0".join(files).encode()).split(
-        "\0"
-    )
+    store, root = repository.objects, repository.root
+    listed = "\0".join(files).encode()
+    attributes = git(root, "check-attr", "-z", "--stdin", "filter", stdin=listed).split("\0")
     filtered = {
         path for path, value in zip(attributes[::3], attributes[2::3], strict=False) if value != "unspecified"
     }
 
     def entry(path: str, file: File) -> tuple[int, str]:
-        mode = EXECUTABLE if file.executable else REGULAR
+        mode = objects.EXECUTABLE if file.executable else objects.REGULAR
         if path in filtered or b"\r" in file.content:
             return mode, git(
                 root, "hash-object", "-w", "--stdin", f"--path={path}", stdin=file.content, env=DURABLE
             )
-        return mode, objects.write_blob(file.content)
+        return mode, store.write_blob(file.content)
 
     changes = {path: entry(path, file) if file else None for path, file in files.items()}
-    tree = objects.write_tree(objects.tree_of(parent) if parent else None, changes)
+    tree = store.write_tree(store.tree_of(parent) if parent else None, changes)
     return commit_tree(repository, tree, [parent] if parent else [], text, author)
 
 

@@ -5,24 +5,20 @@ set, since that folder is tracked or shared, nor where a hook is a link or no sh
 one repository at .git/kb-hooks, whose scripts run kb's lines and then the hook that Git would have run.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import shlex
 import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from kb.base.errors import KbError
 from kb.base.files import write_atomically
 from kb.base.git import git, try_git
 from kb.base.launcher import python_command
 from kb.base.layout import shipped
-
-if TYPE_CHECKING:
-    from kb.store.repository import Repository
+from kb.store.repository import Repository
 
 
 class HookSet(NamedTuple):

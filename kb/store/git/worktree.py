@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from hashlib import sha1
 from pathlib import Path
 
 from kb.base.errors import Conflict, Invalid
@@ -22,8 +23,6 @@ _MOST_PATH_ARGUMENTS = 200
 
 
 def blob_id(content: bytes) -> str:
-    from hashlib import sha1
-
     return sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()
 
 

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from kb.base import secrets
 from kb.base.clock import timestamp
 from kb.base.display import one_line
 from kb.base.errors import KbError
@@ -29,11 +30,11 @@ class HookFailure(NamedTuple):
 
 def record_failure(state_dir: Path, hook: str, error: BaseException) -> None:
     """Never raises, and never makes the state folder of a repository that has gone."""
-    from kb.base.secrets import redact_clipped
-
     with suppress(OSError):
         (state_dir / _FOLDER).mkdir(mode=0o700, exist_ok=True)
-        write_atomically(state_dir / _FOLDER / hook, one_line(redact_clipped(_cause(error), 600)).encode())
+        write_atomically(
+            state_dir / _FOLDER / hook, one_line(secrets.redact_clipped(_cause(error), 600)).encode()
+        )
 
 
 @contextmanager

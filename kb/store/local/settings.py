@@ -3,11 +3,13 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal
 
 from kb.base.errors import Invalid, KbError
 from kb.base.files import write_atomically
+from kb.store.local import validation
 from kb.store.local.route import Route
 from kb.store.local.settings_file import FILE, spelled, stored_settings
 
@@ -93,20 +95,12 @@ def known_key(key: str) -> str:
     name = spelled(key)
     if name in DESCRIPTIONS:
         return name
-    from difflib import get_close_matches
-
     hint = "".join(f" Did you mean `{near}`?" for near in get_close_matches(name, DESCRIPTIONS, n=1))
     raise Invalid(f"There is no setting `{key}`.{hint} `kb config` lists them all.")
 
 
 def validated(values: Mapping[str, object]) -> Settings:
-    from pydantic import TypeAdapter, ValidationError
-
     given = {key if key == "routes" else known_key(key): value for key, value in values.items()}
     if isinstance(projects := given.get("ignore_projects"), str):
         given["ignore_projects"] = [name.strip() for name in projects.split(",") if name.strip()]
-    try:
-        return TypeAdapter(Settings).validate_python(given)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise Invalid(f"`{first['loc'][0]}` cannot be {first['input']!r}. {first['msg']}.") from None
+    return validation.checked(Settings, given)

@@ -3,7 +3,7 @@
 | To | Ask |
 |---|---|
 | A reviewer or a model | `readable`, `ignored_in` |
-| A remote | `publishing.require_fit_to_push`, which `Remote.push` calls |
+| A remote | `push_checks.require_fit_to_push`, which `Remote.push` calls |
 | A team or a project's file | `is_private_file` on the way in, which marks a note `private` |
 """
 
@@ -14,7 +14,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
-from kb.base.git import try_git
+from kb.base import git
 from kb.store.outbound.ignored import Ignored
 
 if TYPE_CHECKING:
@@ -54,7 +54,9 @@ def is_private_file(file: Path) -> bool:
         if any(path.is_relative_to(Path.home() / name) for name in CLIENT_HOMES):
             return True
         if (
-            try_git(path.parent, "--no-literal-pathspecs", "check-ignore", "-q", f"./{path.name}").returncode
+            git.try_git(
+                path.parent, "--no-literal-pathspecs", "check-ignore", "-q", f"./{path.name}"
+            ).returncode
             == 0
         ):
             return True

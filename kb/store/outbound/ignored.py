@@ -11,7 +11,7 @@ from kb.base.errors import Invalid, KbError
 from kb.base.layout import GLOBAL, checkout_at
 from kb.store.local.settings_file import FILE, stored_settings
 from kb.store.local.state import State
-from kb.store.projects import Projects
+from kb.store.projects.registry import Projects
 
 _GLOB = re.compile(r"[*?\[]")
 _OTHER_SYNTAX = re.compile(r"^!|[{}$^|\\]|\[[^\]]*$")

@@ -1,18 +1,13 @@
 """What must not be pushed: candidates, secrets, and what was removed as sensitive. Part of `outbound`."""
 
-from __future__ import annotations
-
 import codecs
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from kb.base.errors import Conflict
 from kb.base.git import git
 from kb.base.secrets import find_secrets, redact
 from kb.store.git import history
-
-if TYPE_CHECKING:
-    from kb.store.repository import Repository
+from kb.store.repository import Repository
 
 SENSITIVE_REMOVAL = "Remove a sensitive note"
 """The subject of that commit, by which any clone knows it."""

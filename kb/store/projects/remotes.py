@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from kb.base import project_names
-from kb.base.git import try_git
+from kb.base import git, project_names
 from kb.base.layout import Home, checkout_at
+from kb.store.projects import ssh_config
 
 REFUSED = "refused"
 """In place of a commit, where Git's `safe.directory` keeps it from reading the history."""
@@ -66,18 +66,18 @@ def names_of(url: str, shorthands: dict[str, str] | None = None) -> list[str]:
     written, reached = project_names.from_remote(url), project_names.from_remote(expanded)
     if reached and project_names.is_ssh(expanded):
         alias, _, path = (project_names.as_written(expanded) or "").partition("/")
-        reached = project_names.respelled(f"{_ssh_host(alias)}/{path}")
+        reached = project_names.respelled(f"{ssh_config.host_of(alias)}/{path}")
     order = [written, reached] if written and _stands(written, reached) else [reached, written]
     return list(dict.fromkeys(filter(None, [*order, project_names.as_written(url)])))
 
 
 def root_commit(root: Path, known: str = "") -> str:
     """Empty before the first commit. The `known` one holds while it is there, whatever branch is checked out."""
-    done = try_git(root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
+    done = git.try_git(root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
     if b"safe.directory" in done.stderr:
         return REFUSED
     found = done.stdout.decode()[:40]
-    if known not in ("", REFUSED, found) and try_git(root, "cat-file", "-e", known).returncode == 0:
+    if known not in ("", REFUSED, found) and git.try_git(root, "cat-file", "-e", known).returncode == 0:
         return known
     return found
 
@@ -99,41 +99,5 @@ def _stands(written: str, reached: str | None) -> bool:
 
 
 def _settings(checkout: Home, *source: str) -> list[tuple[str, str]]:
-    listed = os.fsdecode(try_git(checkout.root, "config", *source, *_SETTINGS).stdout)
+    listed = os.fsdecode(git.try_git(checkout.root, "config", *source, *_SETTINGS).stdout)
     return [entry.partition("\n")[::2] for entry in listed.split("\0") if entry]
-
-
-def _ssh_host(alias: str) -> str:
-    """Read here, because `ssh -G` runs the commands of `Match exec`."""
-    from fnmatch import fnmatchcase
-
-    applies = True
-    for key, values in _ssh_settings(Path.home() / ".ssh/config"):
-        if key == "match" and values[0].lower() in ("host", "originalhost") and len(values) == 2:
-            key, values = "host", values[1].split(",")
-        if key == "host":
-            fitting = [each for each in values if fnmatchcase(alias, each.lower().removeprefix("!"))]
-            applies = bool(fitting) and not any(each.startswith("!") for each in fitting)
-        elif key == "match":
-            applies = False
-        elif key == "hostname" and applies:
-            return values[0].replace("%h", alias).lower()
-    return alias
-
-
-def _ssh_settings(file: Path, depth: int = 4) -> Iterator[tuple[str, list[str]]]:
-    from glob import glob
-
-    try:
-        lines = file.read_text("utf-8-sig", errors="replace").splitlines() if file.is_file() else []
-    except OSError:
-        return
-    for line in lines:
-        words = re.findall(r'"([^"]*)"|([^\s="]+)', line.partition("#")[0])
-        key, *values = [quoted or bare for quoted, bare in words] or [""]
-        if key.lower() == "include" and depth:
-            for pattern in values:
-                for included in sorted(glob(str(Path.home() / ".ssh" / os.path.expanduser(pattern)))):
-                    yield from _ssh_settings(Path(included), depth - 1)
-        elif values:
-            yield key.lower(), values

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Mapping
+from difflib import get_close_matches
 
 from kb.base import project_names
 from kb.base.errors import KbError
@@ -47,8 +48,6 @@ class ShortNames:
 
     def nearest(self, name: str, likeness: float = 0.6) -> list[str]:
         """Up to three known projects whose names are most like it."""
-        from difflib import get_close_matches
-
         spellings = {project_names.EVERYWHERE: [GLOBAL], GLOBAL: [GLOBAL], **self._by_ending}
         near = get_close_matches(name[:200], spellings, 10, likeness)
         return list(dict.fromkeys(project for each in near for project in spellings[each]))[:3]

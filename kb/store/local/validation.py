@@ -1,0 +1,18 @@
+"""Checks settings against their types and limits. It stands apart because pydantic is slow to load."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from kb.base.errors import Invalid
+
+_Checked = TypeVar("_Checked")
+
+
+def checked(kind: type[_Checked], values: Mapping[str, object]) -> _Checked:
+    try:
+        return TypeAdapter(kind).validate_python(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise Invalid(f"`{first['loc'][0]}` cannot be {first['input']!r}. {first['msg']}.") from None
