@@ -96,8 +96,8 @@ class Learning(Opened):
     def preview_review(self, *sources: PathLike | BinaryIO, **options: Unpack[ReviewOptions]) -> Preview:
         """Exactly what `review` would send to a model, and its worst-case cost. Nothing is sent."""
         from kb.review.models.preview import preview
-        from kb.review.review import BUILT_IN, Review
-        from kb.review.reviewers import reviewer_in
+        from kb.review.review import Review
+        from kb.review.reviewer_names import BUILT_IN, reviewer_in
 
         settings, run_ids, everything = self._chosen(sources, **options)
         if reviewer_in(settings) == BUILT_IN:
@@ -110,8 +110,7 @@ class Learning(Opened):
 
     def backlog(self, **choice: Unpack[ReviewerChoice]) -> Backlog | None:
         """The last 30 days that the model has not read, with an estimate. None once read or declined."""
-        from kb.review.review import BUILT_IN
-        from kb.review.reviewers import reviewer_in
+        from kb.review.reviewer_names import BUILT_IN, reviewer_in
 
         settings = overridden(self.settings, choice)
         if reviewer_in(settings) == BUILT_IN or self._project:

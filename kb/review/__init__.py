@@ -1,4 +1,6 @@
-"""Reviewers, and the checks and bounds around them."""
+"""From runs to candidates. `reviewers` starts a review, `builtin` or `models` proposes, and `review` has `checks`
+sort the proposals before it writes them.
+"""
 
 from kb.base.lazy_modules import load_modules_on_use
 

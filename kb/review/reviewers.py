@@ -1,40 +1,21 @@
-"""Chooses the reviewer and runs it."""
+"""Where every review starts: it hands the due runs to the built-in reviewer or to a model."""
 
 from collections.abc import Callable, Collection
-from contextlib import suppress
 
+from kb.base.model_failure import Stopped
 from kb.candidates.queue import Queue
+from kb.review.bounds import budget
+from kb.review.builtin import reviewer as builtin_reviewer
+from kb.review.models import access
+from kb.review.models import reviewer as model_reviewer
+from kb.review.providers import recorded_routes
 from kb.review.result import ReviewResult
-from kb.review.review import BUILT_IN, Review
+from kb.review.review import Review
+from kb.review.reviewer_names import BUILT_IN, reviewer_in
 from kb.runs.run import Run
 from kb.store.chosen_model import OWN
 from kb.store.outbound import ignored_in
 from kb.store.settings import Settings
-from kb.store.state import State
-
-
-def reviewer_in(settings: Settings) -> str:
-    return BUILT_IN if settings.model in (None, "", "built-in") else str(settings.model)
-
-
-def is_due_in(state: State, settings: Settings) -> Callable[[Run, bool], bool]:
-    """Tells whether an automatic review would read a run, given whether the built-in reviewer has."""
-    if reviewer_in(settings) == BUILT_IN:
-        return lambda run, is_stamped: not is_stamped
-
-    from kb.base.model_failure import Stopped
-    from kb.review.bounds.backoff import is_passed_over
-    from kb.review.models.access import Readers
-
-    readers = Readers(state, settings, automatic=True)
-
-    def is_due(run: Run, is_stamped: bool) -> bool:
-        with suppress(Stopped):  # The review itself says what is wrong with the setting.
-            if settings.model == OWN and readers.model_for(run) is None:
-                return not is_stamped
-        return not is_passed_over(state, run, settings)
-
-    return is_due
 
 
 def run_review(
@@ -49,64 +30,50 @@ def run_review(
 ) -> ReviewResult:
     """A `capped` review stops at the daily caps, as an automatic one does."""
     review = Review(queue, reviewer_in(settings), run_ids=run_ids, everything=everything, automatic=automatic)
-    if review.reviewer != BUILT_IN and not automatic:
-        from kb.review.providers.recorded_routes import record_missing_routes
-
-        if settings.model == queue.repository.settings.model:
-            record_missing_routes(queue.repository)
+    if review.reviewer != BUILT_IN and not automatic and settings.model == queue.repository.settings.model:
+        recorded_routes.record_missing_routes(queue.repository)
     if not review.has_runs():
         return ReviewResult(
             "no_eligible_runs", "There are no runs to review. Name logs with `kb review PATH`."
         )
     if not review.due(1):
-        if ignored_in(queue.repository):
-            return ReviewResult(
-                "already_reviewed", "Every run outside `ignore_projects` has been reviewed already."
-            )
-        return _already_reviewed()
+        outside = " outside `ignore_projects`" if ignored_in(queue.repository) else ""
+        return ReviewResult("already_reviewed", f"Every run{outside} has been reviewed already.")
     if review.reviewer == BUILT_IN:
-        _review_built_in(review, review.due())
-        review.result.remaining_runs = review.count_due()
-        return review.result
-
-    from kb.base.model_failure import Stopped
-    from kb.review.bounds.budget import Budget
-    from kb.review.models.access import Readers
-    from kb.review.models.reviewer import review_with_model
-
-    readers, result = Readers(review.state, settings, automatic=automatic), review.result
-    free = Review(queue, BUILT_IN, run_ids=run_ids, everything=everything, automatic=automatic)
-    free.result = result
-    without_model: set[str] = set()
-    if settings.model == OWN:
-        try:
-            without_model = {run.id for run in review.due() if readers.model_for(run) is None}
-        except Stopped as stop:
-            review.stop(stop.status, str(stop))
-            return result
-        if runs := [run for run in free.due() if run.id in without_model]:
-            _review_built_in(free, runs)
-    review_with_model(
-        review, Budget(review.state, settings, automatic=automatic or capped), readers, progress
-    )
-    unread = (
-        readers.why_unread(run for run in review.due() if run.id in without_model) if without_model else []
-    )
-    if result.status == "completed" and not result.reviewed_runs:
-        return ReviewResult("skipped", "\n".join(unread)) if unread else _already_reviewed()
-    result.message = "\n".join(filter(None, [result.message, *unread]))
-    result.remaining_runs = review.count_due() - len(without_model)
-    if without_model:
-        result.remaining_runs += sum(run.id in without_model for run in free.due())
-    return result
+        return _review_built_in(review, review.due())
+    return _review_with_models(review, settings, automatic or capped, progress)
 
 
-def _already_reviewed() -> ReviewResult:
-    return ReviewResult("already_reviewed", "Every run has been reviewed already.")
-
-
-def _review_built_in(review: Review, newest_first: list[Run]) -> None:
-    from kb.review.builtin.reviewer import propose
-
+def _review_built_in(review: Review, newest_first: list[Run]) -> ReviewResult:
     runs = newest_first[::-1]
-    review.conclude(runs, propose(review.state, runs))
+    review.conclude(runs, builtin_reviewer.propose(review.state, runs))
+    review.result.remaining_runs = review.count_due()
+    return review.result
+
+
+def _review_with_models(
+    review: Review, settings: Settings, capped: bool, progress: Callable[[int], None] | None
+) -> ReviewResult:
+    """Under `own`, the runs that no client may read go to the built-in reviewer first."""
+    models, result = access.ModelAccess(review.state, settings, automatic=review.automatic), review.result
+    try:
+        skipped = [run for run in review.due() if not models.model_for(run)] if settings.model == OWN else []
+    except Stopped as stop:
+        review.stop(stop.status, str(stop))
+        return result
+    built_in = review.by_built_in_reviewer({run.id for run in skipped})
+    if skipped and (runs := built_in.due()):
+        _review_built_in(built_in, runs)
+
+    model_reviewer.review_with_model(
+        review, budget.Budget(review.state, settings, capped=capped), models, progress
+    )
+
+    reasons = models.why_skipped(skipped)
+    if result.status == "completed" and not result.reviewed_runs:
+        if reasons:
+            return ReviewResult("skipped", "\n".join(reasons))
+        return ReviewResult("already_reviewed", "Every run has been reviewed already.")
+    result.message = "\n".join(filter(None, [result.message, *reasons]))
+    result.remaining_runs = review.count_due() - len(skipped) + built_in.count_due()
+    return result

@@ -23,13 +23,13 @@ from kb.review import traces
 from kb.review.builtin.enrichment import enriched
 from kb.review.builtin.lessons import as_lesson
 from kb.review.checks.admission import Admission
-from kb.review.checks.known_lessons import Known
+from kb.review.checks.known_lessons import KnownLessons
 from kb.review.log import Kept, LoggedReview
 from kb.review.models import lesson_filing
 from kb.review.proposal import Proposal
 from kb.review.result import Dropped
-from kb.review.review import BUILT_IN, Review
-from kb.review.reviewers import reviewer_in
+from kb.review.review import Review
+from kb.review.reviewer_names import BUILT_IN, reviewer_in
 from kb.review.traces import Trace
 from kb.runs.run import Run
 from kb.store.settings_file import stored_settings
@@ -124,7 +124,7 @@ def leave_for_review(queue: Queue, lesson: Lesson) -> Candidate:
     return candidate
 
 
-def _require_not_accepted(known: Known, text: str, place: Place) -> None:
+def _require_not_accepted(known: KnownLessons, text: str, place: Place) -> None:
     """A reviewer may have reworded this very text. That counts while the note keeps the accepted words."""
     accepted = known.same_accepted(text, (), place)
     note = accepted and known.note_at(accepted.path, place)
@@ -163,7 +163,7 @@ def _filed_by_model(queue: Queue, run: Run) -> tuple[Proposal | None, str]:
     if reviewer_in(settings) == BUILT_IN:
         return None, ""
     review = Review(queue, reviewer_in(settings))
-    return lesson_filing.shape_lesson(review, settings, run), review.result.message
+    return lesson_filing.file_lesson(review, settings, run), review.result.message
 
 
 def _with_options(proposal: Proposal, run: Run, kind: Kind | None, everywhere: bool | None) -> Proposal:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kb.base.display import counted
-from kb.review.review import BUILT_IN
-from kb.review.reviewers import reviewer_in
+from kb.review.models import access
+from kb.review.reviewer_names import BUILT_IN, reviewer_in
 from kb.runs.store import RunStore
 from kb.store.local.chosen_model import OWN
 from kb.store.local.connections import AGENTS, connections
@@ -15,10 +15,11 @@ from kb.store.repository import Repository
 
 # The agents that can review their own runs.
 _OWN_AGENTS = (AGENTS["claude"], AGENTS["codex"])
+_ANY_MODEL = "kb config model PROVIDER:NAME"
 
 
 class Unread(NamedTuple):
-    """Requests that no model reviews, typed where the working agent had no `suggest` tool either."""
+    """Requests that `own` skipped, and those that neither a model nor an agent's `suggest` tool covers."""
 
     requests: int = 0
     command: str = ""
@@ -33,14 +34,18 @@ class Unread(NamedTuple):
 def unread_by_a_model(repository: Repository, settings: Settings) -> Unread:
     if reviewer_in(settings) not in (BUILT_IN, OWN):
         return Unread()
-    groups = [group for group in _due(repository) if group.is_persons and not group.had_suggest]
+    typed = [group for group in _due(repository) if group.is_persons]
+    uncovered = [group for group in typed if not group.had_suggest]
     if settings.model == OWN:
-        groups = [group for group in groups if group.agent not in _OWN_AGENTS]
-    if any(group.agent in _OWN_AGENTS for group in groups):
-        command = f"kb config model {OWN}"
-    else:
-        command = "kb config model PROVIDER:NAME"
-    return Unread(sum(group.runs for group in groups), command)
+        others = sum(group.runs for group in uncovered if group.agent not in _OWN_AGENTS)
+        # A run that `own` skips goes to the built-in reviewer, so without its stamp none need be loaded.
+        if any(group.is_stamped and group.agent in _OWN_AGENTS for group in typed):
+            runs = (run for run in RunStore(repository.state).unreviewed("model") if run.speaker == "person")
+            if refusals := access.ModelAccess(repository.state, settings).refusals(runs):
+                return Unread(others + refusals.total(), max(refusals, key=refusals.__getitem__).command)
+        return Unread(others, _ANY_MODEL)
+    has_own = any(group.agent in _OWN_AGENTS for group in uncovered)
+    return Unread(sum(group.runs for group in uncovered), f"kb config model {OWN}" if has_own else _ANY_MODEL)
 
 
 def count_unreviewed(repository: Repository, settings: Settings) -> int:
@@ -52,10 +57,8 @@ def count_unreviewed(repository: Repository, settings: Settings) -> int:
     if unstamped == store.count_unreviewed("model"):
         return unstamped
 
-    from kb.review.models.access import Readers
-
-    readers = Readers(repository.state, settings)
-    for_model = {run.id for run in store.unreviewed("model") if readers.model_for(run)}
+    models = access.ModelAccess(repository.state, settings)
+    for_model = {run.id for run in store.unreviewed("model") if models.model_for(run)}
     return len(for_model.union(run.id for run in store.unreviewed("builtin")))
 
 
@@ -63,6 +66,8 @@ class _Group(NamedTuple):
     agent: str
     is_persons: bool
     had_suggest: bool
+    is_stamped: bool
+    """The built-in reviewer has read them."""
     runs: int
 
 
@@ -71,6 +76,10 @@ def _due(repository: Repository) -> Iterator[_Group]:
     connected = connections(repository.home.state_dir).values()
     since = {AGENTS[each.client]: each.since for each in connected if each.client in AGENTS}
     ignored = ignored_in(repository)
-    for project, folder, agent, speaker, _, is_later, count in RunStore(repository.state).tally_due(since):
+    for project, folder, agent, speaker, level, is_later, count in RunStore(repository.state).tally_due(
+        since
+    ):
         if not ignored.covers(project, folder):
-            yield _Group(agent, speaker == "person" and agent != "kb-learn", bool(is_later), count)
+            yield _Group(
+                agent, speaker == "person" and agent != "kb-learn", bool(is_later), bool(level), count
+            )

@@ -15,7 +15,7 @@ from kb.logs.unreadable import unread_problems
 from kb.notes.note_changes import edited_by_hand
 from kb.review.automatic.status import AutomaticStatus, automatic_status
 from kb.review.providers.recorded_routes import route_problems
-from kb.review.reviewers import reviewer_in
+from kb.review.reviewer_names import reviewer_in
 from kb.review.unread import count_unreviewed, unread_by_a_model
 from kb.runs.store import RunStore
 from kb.store.local.settings_file import attached_teams
@@ -34,7 +34,7 @@ class Status:
     runs: int
     unreviewed_runs: int
     unread_by_model: int
-    """Requests that no model reviews, typed where the agent had no `suggest` tool either."""
+    """Requests that `own` skipped, and those that neither a model nor an agent's `suggest` tool covers."""
     model_command: str
     """What would have a model read them."""
     awaiting_review: int

@@ -1,6 +1,7 @@
 """Finds the acceptances that a commit undid while the file stayed as accepted.
 
-`store/git/racing_commits.py` mends those that a racing commit undid. These are the rest, which only the person can judge.
+`store/git/racing_commits.py` mends those that a racing commit undid. These are the rest,
+which only the person can judge.
 """
 
 from collections.abc import Collection, Iterator

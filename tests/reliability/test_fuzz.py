@@ -21,7 +21,8 @@ from kb.hook.payloads import read_event
 from kb.notes import front_matter
 from kb.notes.links import links_in
 from kb.notes.note import read_note
-from kb.review.models.lesson_answers import Lessons, read_answer
+from kb.review.models.lesson_answers import Lessons
+from kb.review.providers.json_answers import read_answer
 from kb.sharing.sections import sections_of
 from kb.sharing.sources import pieces_of
 from kb.store.format import require_known_format

@@ -9,7 +9,7 @@ from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate
 from kb.notes.files import load_note
 from kb.notes.note import summary
-from kb.review.models import question
+from kb.review.models import confirmation
 from kb.review.quotes import span_of
 from kb.review.result import ReviewResult
 from kb.runs.store import RunStore
@@ -77,4 +77,4 @@ def _is_persons_own_words(
         return False
     # Only this run's words, so that a conversation goes to no model that has not read it.
     quotes = [item.quote for item in candidate.evidence if item.run == runs[0].id]
-    return question.confirm_wording(queue.repository.state, settings, result, runs[0], wording, quotes)
+    return confirmation.confirm_wording(queue.repository.state, settings, result, runs[0], wording, quotes)

@@ -13,8 +13,8 @@ from kb.review.automatic.auto_accept import accept_automatically
 from kb.review.automatic.status import LAST_CHECK, LAST_REVIEW, OFF
 from kb.review.automatic.triggers import Positions, Trigger, find_trigger, newest_seq
 from kb.review.result import ReviewResult
-from kb.review.review import BUILT_IN
-from kb.review.reviewers import reviewer_in, run_review
+from kb.review.reviewer_names import BUILT_IN, reviewer_in
+from kb.review.reviewers import run_review
 from kb.store.local.settings import Settings
 from kb.store.lock import Busy, lock_at
 from kb.store.repository import Repository

@@ -3,21 +3,26 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from itertools import islice
 from typing import NamedTuple
 
 from kb.base.display import counted
+from kb.base.model_failure import Stopped
 from kb.review.automatic.horizon import Horizon
+from kb.review.bounds import backoff
 from kb.review.builtin.statements import corrects_or_instructs
-from kb.review.review import BUILT_IN
-from kb.review.reviewers import is_due_in, reviewer_in
+from kb.review.models import access
+from kb.review.reviewer_names import BUILT_IN, reviewer_in
 from kb.runs.run import Run
 from kb.runs.store import RunStore
 from kb.store import outbound
+from kb.store.local.chosen_model import OWN
 from kb.store.local.ended_sessions import ended_sessions
 from kb.store.local.settings import Settings
+from kb.store.local.state import State
 from kb.store.repository import Repository
 
 MOST_RUNS = 2000
@@ -92,12 +97,27 @@ def _unreviewed(
            WHERE level < ? AND finished_at >= ? AND seq > ? ORDER BY finished_at DESC, seq DESC""",
         (1 if is_built_in else 2, since, after),
     )
-    is_due = is_due_in(state, settings)
+    is_due = _due_check(state, settings)
     for seq, id, project, level in rows.fetchall():
         if ignored.covers(project) or (run := store.get(id)) is None or ignored.covers(project, run.folder):
             continue
         if is_due(run, bool(level)):
             yield _Turn(seq, run)
+
+
+def _due_check(state: State, settings: Settings) -> Callable[[Run, bool], bool]:
+    """Tells whether an automatic review would read a run, given whether the built-in reviewer has."""
+    if reviewer_in(settings) == BUILT_IN:
+        return lambda run, is_stamped: not is_stamped
+    models = access.ModelAccess(state, settings, automatic=True)
+
+    def is_due(run: Run, is_stamped: bool) -> bool:
+        with suppress(Stopped):  # The review itself says what is wrong with the setting.
+            if settings.model == OWN and models.model_for(run) is None:
+                return not is_stamped
+        return not backoff.is_passed_over(state, run, settings)
+
+    return is_due
 
 
 def _trigger_among(

@@ -1,20 +1,20 @@
-"""The bounds on money, tokens and time. Every request to a model goes through `Conversation.ask`."""
+"""How much money and how many tokens a review may use, and so how large its brief may be."""
 
 import math
-import os
-import time
 from bisect import bisect_right
 
-from kb.base.model_exchange import Backend, Reply, Request, Usage, size
-from kb.base.model_failure import Stopped, timed_out
+from kb.base.model_exchange import Request, Usage, size
+from kb.base.model_failure import Stopped
 from kb.review.bounds import ledger
-from kb.review.models.brief import MAX_BYTES, MIN_BYTES
 from kb.review.providers.model import Model
 from kb.review.providers.prices import dollars
 from kb.store.settings import Settings
 from kb.store.state import State
 
 MAX_OUTPUT = 2500
+# The size of a brief.
+MAX_BYTES = 24_000
+MIN_BYTES = 1_200
 # A brief is not made smaller than this to save money: a paid look at scraps would still stamp the runs.
 WORTHWHILE_BYTES = 4000
 # Tokens that the brief leaves free in steps mode, for calls and their results.
@@ -26,11 +26,11 @@ RAISE_LIMIT = "Raise it with --cost-limit or `kb config cost_limit USD`, or choo
 
 
 class Budget:
-    """What one call of `kb review` may spend, over all its batches and its judge."""
+    """What one call of `kb review` may spend, over all its briefs and its judge."""
 
-    def __init__(self, state: State, settings: Settings, *, automatic: bool) -> None:
-        """`automatic` work, and the reading of a backlog, also stop at the daily caps."""
-        self.state, self.settings, self.automatic = state, settings, automatic
+    def __init__(self, state: State, settings: Settings, *, capped: bool) -> None:
+        """`capped` work also stops at the daily caps: automatic reviews, and the reading of a backlog."""
+        self.state, self.settings, self.capped = state, settings, capped
         self.spent = 0.0
         self.requests = 0
         self.dearest = 0.0
@@ -47,11 +47,11 @@ class Budget:
         return self.requests - requests, round(self.spent - spent, 8)
 
     def daily_caps(self, model: Model) -> ledger.Caps | None:
-        if self.automatic:
+        if self.capped:
             return ledger.Caps(self.settings.daily_cost_limit, self.settings.daily_reviews)
         # What a person asks for is bounded by its cost limit. Without one, only this cap can end `--all`.
-        is_later_batch = self._reported[0] > 0
-        if is_later_batch and (self.settings.cost_limit is None or not model.price.charges):
+        is_later_brief = self._reported[0] > 0
+        if is_later_brief and (self.settings.cost_limit is None or not model.price.charges):
             return ledger.Caps(math.inf, self.settings.daily_reviews)
         return None
 
@@ -145,72 +145,3 @@ class Budget:
     @property
     def _request_tokens(self) -> int:
         return min(self.settings.request_tokens, self.settings.total_tokens)
-
-
-class Conversation:
-    """The requests of one review, which share its tokens and its clock."""
-
-    def __init__(self, budget: Budget, model: Model, backend: Backend, *, judging: bool = False) -> None:
-        self.budget, self.model, self._backend = budget, model, backend
-        settings = budget.settings
-        self._seconds = (
-            settings.judge_timeout if judging else settings.timeout or model.choice.default_timeout
-        )
-        self._deadline = time.monotonic() + self._seconds
-        self._id = "" if judging else os.urandom(8).hex()
-        self._tokens = 0
-        self.requests = 0
-
-    def ask(self, request: Request) -> Reply:
-        budget, model = self.budget, self.model
-        worst = model.at_worst(request)
-        reserved = budget.check(model, worst, self._tokens)
-        if time.monotonic() >= self._deadline:
-            raise timed_out(model, self._seconds)
-        entry = ledger.reserve(
-            budget.state, self._id, str(model), reserved, worst.total, budget.daily_caps(model)
-        )
-        budget.requests += 1
-        self.requests += 1
-        # Unless the reply says otherwise, the worst is taken to have happened.
-        cost, used = reserved, worst
-        try:
-            reply = self._backend.send(model.as_sent(request), self._deadline - time.monotonic())
-            if reply.usage:
-                cost, used = model.price.of(reply.usage), reply.usage
-            cost = cost if reply.cost_usd is None else reply.cost_usd
-        except TimeoutError:
-            raise timed_out(model, self._seconds) from None
-        except Stopped as stop:
-            if stop.unbilled:
-                cost, used = 0.0, Usage(0, 0)
-            raise
-        finally:
-            ledger.settle(budget.state, entry, cost, used.total)
-            budget.spent += cost
-            budget.dearest = max(budget.dearest, cost)
-            self._tokens += used.total
-        self._check_reported(used)
-        return model.with_calls(reply) if request.tools else reply
-
-    def _check_reported(self, used: Usage) -> None:
-        model, settings = self.model, self.budget.settings
-        for key, tokens in (("request_tokens", used.total), ("total_tokens", self._tokens)):
-            if tokens > getattr(settings, key):
-                raise Stopped(
-                    "token_limit_exceeded",
-                    f"{model} reported {tokens:,} tokens, past {key} ({getattr(settings, key):,}), so "
-                    f"its answer was not used. Choose another model, or raise it with `kb config {key} N`.",
-                )
-        if model.price.charges and self.budget.left < -1e-9:
-            raise Stopped(
-                "cost_limit_exceeded",
-                f"{model} reported more than its worst case and passed the limit of "
-                f"{dollars(settings.cost_limit or 0)}, so its answer was not used. {RAISE_LIMIT}",
-            )
-        if (window := model.choice.window) and window - 1 <= used.input_tokens <= window:
-            raise Stopped(
-                "token_limit_exceeded",
-                f"Ollama cut the prompt to its window of {window:,} tokens, so the answer was not used. "
-                "Set OLLAMA_CONTEXT_LENGTH=16384 for both `ollama serve` and kb.",
-            )

@@ -21,7 +21,7 @@ from kb.notes.files import load_note
 from kb.notes.note import Note
 from kb.notes.note_changes import removals
 from kb.review.checks import drafts, facts
-from kb.review.checks.known_lessons import Known
+from kb.review.checks.known_lessons import KnownLessons
 from kb.review.proposal import Proposal
 from kb.review.result import Dropped
 from kb.runs.run import Run
@@ -68,7 +68,7 @@ class Admission:
         self._queue, self._repository, self._find_run = queue, queue.repository, find_run
         self._place_of = cache(self._repository.projects.named)
         self._purged = Purged(queue)
-        self.known = Known(queue, indexes)
+        self.known = KnownLessons(queue, indexes)
 
     def admit(self, proposal: Proposal, asked_for: bool = False) -> Candidate:
         """Any step may raise Dropped. A lesson that the person `asked_for` may repeat a waiting or decided one."""

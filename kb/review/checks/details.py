@@ -37,7 +37,7 @@ def details_in(text: str) -> list[Detail]:
     return list(dict.fromkeys(found))
 
 
-class Material:
+class SessionText:
     """Texts in which details are looked up, whatever their case."""
 
     def __init__(self, texts: Iterable[str]) -> None:

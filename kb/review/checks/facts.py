@@ -9,7 +9,7 @@ from kb.base.secrets import REDACTED, find_secrets
 from kb.candidates.evidence import Evidence
 from kb.candidates.marks import NOT_IN_SESSION, ONLY_IN_OUTPUT, REMOVES_MOST, removes_most
 from kb.notes.note import MAX_BYTES, Note
-from kb.review.checks.details import Material, details_in
+from kb.review.checks.details import SessionText, details_in
 from kb.review.proposal import Proposal
 from kb.review.quotes import Source, locate_quote
 from kb.review.result import Dropped
@@ -68,13 +68,13 @@ def quoted(proposal: Proposal, runs: dict[str, Run], needs_own_words: bool) -> P
 def marks_on_details(lesson: str, runs: Sequence[Run], store: RunStore, target: Note | None) -> list[str]:
     """A sentence for each command, path or number that the session lacks. An unknown address drops the lesson."""
     known = [target.body, target.description] if target else []
-    cited = Material([*known, *(text for run in runs for text in _typed(run))])
+    cited = SessionText([*known, *(text for run in runs for text in _typed(run))])
     details = [detail for detail in details_in(lesson) if not cited.has(detail)]
     sessions = {run.session for run in runs if run.session}
     whole = [*runs, *store.of_sessions(sessions)] if details else []
-    typed = Material(text for run in whole for text in _typed(run))
-    said = Material(text for run in whole for text in _said(run))
-    printed = Material(tool.output for run in whole for tool in run.tools if tool.ok)
+    typed = SessionText(text for run in whole for text in _typed(run))
+    said = SessionText(text for run in whole for text in _said(run))
+    printed = SessionText(tool.output for run in whole for tool in run.tools if tool.ok)
     marks = []
     for detail in (detail for detail in details if not typed.has(detail)):
         shown = one_line(detail.text, 100)

@@ -20,7 +20,7 @@ _NEIGHBOURS = 12
 _MOST_SIMILAR = 3
 
 
-class Known:
+class KnownLessons:
     def __init__(self, queue: Queue, indexes: Sequence[Index]) -> None:
         self._queue, self._indexes = queue, indexes
         self._runs = RunStore(queue.repository.state)

@@ -16,7 +16,7 @@ from kb.runs.review_log import Drop, Kept, LoggedReview
 MOST_CANDIDATES = 4
 
 
-class Sieve:
+class Shortlist:
     """What a review is about to write: `steps` to the candidates branch, and `entries` to the log."""
 
     def __init__(self, admission: Admission, new_entry: Callable[[], LoggedReview]) -> None:
@@ -27,13 +27,13 @@ class Sieve:
         self.left_over: list[Proposal] = []
         """What came after the fourth candidate, from the first that would have passed."""
 
-    def sift(self, ranked: Sequence[Proposal], beyond_four: bool) -> None:
+    def consider(self, ranked: Sequence[Proposal], beyond_four: bool) -> None:
         """With `beyond_four`, each further four are logged as a review of their own."""
         for position, proposal in enumerate(ranked):
             try:
                 candidate = self._admission.admit(proposal)
             except Dropped as dropped:
-                if not (isinstance(dropped, AlreadyPending) and self._join(dropped)):
+                if not (isinstance(dropped, AlreadyPending) and self._add_evidence(dropped)):
                     self.drop(proposal, dropped)
                 continue
             if len(self.entries[-1].kept) >= MOST_CANDIDATES:
@@ -62,7 +62,7 @@ class Sieve:
         self.steps.append(Step(verb, candidate, "possible" if candidate.status == "possible" else "pending"))
         self._admission.known.add(candidate)
 
-    def _join(self, repeat: AlreadyPending) -> bool:
+    def _add_evidence(self, repeat: AlreadyPending) -> bool:
         """Add the evidence of further runs to a candidate. True if that brings a possible one into the queue."""
         waiting, proposal = repeat.candidate, repeat.proposal
         cited = {item.run for item in waiting.evidence}

@@ -23,14 +23,16 @@ from kb.store.settings import Settings
 from kb.store.state import State
 
 
-class Unread(NamedTuple):
+class Refusal(NamedTuple):
     """No model may read the run."""
 
     reason: str = ""
     """Empty where the settings mean it so."""
+    command: str = ""
+    """With a reason, what would have a model read it."""
 
 
-class Readers:
+class ModelAccess:
     """It remembers its answers, so it serves one job. A setting that names no usable model raises Stopped."""
 
     def __init__(self, state: State, settings: Settings, *, automatic: bool = False) -> None:
@@ -43,23 +45,26 @@ class Readers:
 
     def model_for(self, run: Run) -> Model | None:
         """None where no model may read it."""
-        reader = self._reader("model", run)
-        return None if isinstance(reader, Unread) else reader
+        answer = self._model_or_refusal("model", run)
+        return None if isinstance(answer, Refusal) else answer
 
-    def why_unread(self, runs: Iterable[Run]) -> list[str]:
-        """A sentence for each reason that keeps runs of Claude Code or Codex from their own client."""
-        readers = (self._reader("model", run) for run in runs if run.agent in CLIENTS)
-        reasons = Counter(reader.reason for reader in readers if isinstance(reader, Unread) and reader.reason)
-        return [f"No model read {counted(count, 'run')}. {reason}" for reason, count in reasons.items()]
+    def refusals(self, runs: Iterable[Run]) -> Counter[Refusal]:
+        """For each cause that keeps runs from their own client, how many of `runs` it keeps."""
+        answers = (self._model_or_refusal("model", run) for run in runs)
+        return Counter(answer for answer in answers if isinstance(answer, Refusal) and answer.reason)
+
+    def why_skipped(self, runs: Iterable[Run]) -> list[str]:
+        refusals = self.refusals(runs).items()
+        return [f"No model read {counted(count, 'run')}. {refusal.reason}" for refusal, count in refusals]
 
     def for_typed(self, lesson: Run) -> Model | None:
         return None if self._ignored.covers(lesson.project, lesson.folder) else self.for_notes()
 
     def judge(self, run: Run) -> Model:
-        reader = self._reader("judge", run)
-        if isinstance(reader, Unread):
+        answer = self._model_or_refusal("judge", run)
+        if isinstance(answer, Refusal):
             raise Stopped("skipped", "The judge may not read these runs.")
-        return reader
+        return answer
 
     def for_notes(self) -> Model:
         """For notes and typed lessons, which every connected agent is given anyway."""
@@ -72,34 +77,33 @@ class Readers:
             "not_configured", f"Found neither Claude Code nor Codex. Install one and run `{TURN_ON}`."
         )
 
-    def _reader(self, role: Role, run: Run) -> Model | Unread:
+    def _model_or_refusal(self, role: Role, run: Run) -> Model | Refusal:
         named = named_as(self._settings, role)
         if named in NO_MODEL or self._ignored.covers(run.project, run.folder):
-            return Unread()
+            return Refusal()
         if named != OWN:
             return self._model(role, named)
         if run.agent not in CLIENTS:
-            return Unread()
+            return Refusal()
         title = CLIENTS[run.agent].title
         if run.agent not in self._own_clients(role):
-            return Unread(f"{title} was not usable when `{OWN}` was chosen. `{TURN_ON}` adds it.")
+            return Refusal(f"{title} was not usable when `{OWN}` was chosen. `{TURN_ON}` adds it.", TURN_ON)
         model = self._client(role, run.agent)
-        if isinstance(model, Unread):
+        if isinstance(model, Refusal):
             return model
         if origin := self._other_origin(run, model.choice.route):
-            return Unread(
-                f"They came {origin}. `kb review --model {run.agent} PATH` sends a log to {title} all the same."
-            )
+            command = f"kb review --model {run.agent} PATH"
+            return Refusal(f"They came {origin}. `{command}` sends a log to {title} all the same.", command)
         return model
 
-    def _usable_client(self, role: Role, client: str) -> Model | Unread:
+    def _usable_client(self, role: Role, client: str) -> Model | Refusal:
         try:
             model = self._model(role, client)
             model.choice.environment()
             if self._automatic:
                 require_no_pause(self._state, str(model))
         except Stopped as stop:  # One client's trouble must not hold up the other's runs.
-            return Unread(str(stop))
+            return Refusal(str(stop), TURN_ON)
         return model
 
     def _other_origin(self, run: Run, route: Route) -> str:

@@ -9,11 +9,11 @@ from kb.base.model_exchange import Usage, size
 from kb.base.model_failure import Stopped
 from kb.candidates.queue import Queue
 from kb.review.bounds.budget import BYTES_PER_DATA_TOKEN, BYTES_PER_PROSE_TOKEN, Budget
-from kb.review.models.access import Readers
-from kb.review.models.batches import piles_of
+from kb.review.models.access import ModelAccess
+from kb.review.models.batches import batches_of
 from kb.review.providers.prices import dollars
 from kb.review.review import Review
-from kb.review.reviewers import reviewer_in
+from kb.review.reviewer_names import reviewer_in
 from kb.store.settings import Settings
 from kb.store.state import State
 
@@ -57,35 +57,35 @@ def find_backlog(queue: Queue, settings: Settings) -> Backlog | None:
     if answer and not answer["open"]:
         return None
     since = answer["since"] if answer else timestamp(datetime.now(UTC) - timedelta(days=DAYS))
-    review, budget = Review(queue, reviewer), Budget(state, settings, automatic=True)
+    review, budget = Review(queue, reviewer), Budget(state, settings, capped=True)
     recent = [run for run in review.due() if run.finished_at >= since]
     try:
-        piles = piles_of(review, budget, Readers(state, settings), recent)
-        for pile in piles:
-            budget.require_limit(pile.model)
+        batches = batches_of(review, budget, ModelAccess(state, settings), recent)
+        for batch in batches:
+            budget.require_limit(batch.model)
     except Stopped:
         return None
 
     briefs, tokens, cost = 0, 0, 0.0
-    for pile in piles:
+    for batch in batches:
         done = 0
-        while done < len(pile.runs):
-            turns = pile.next_turns(pile.runs[done:])
-            request, brief = pile.request_for(turns, background=False)
+        while done < len(batch.runs):
+            turns = batch.next_turns(batch.runs[done:])
+            request, brief = batch.request_for(turns, background=False)
             prose = size(request.as_text()) - size(brief.text)
             sent = int(prose / BYTES_PER_PROSE_TOKEN + size(brief.text) / BYTES_PER_DATA_TOKEN)
             done, briefs, tokens = done + len(turns), briefs + 1, tokens + sent + _USUAL_OUTPUT
-            cost += pile.model.price.of(Usage(sent, _USUAL_OUTPUT))
-    if briefs <= 1 and not (briefs and answer):
+            cost += batch.model.price.of(Usage(sent, _USUAL_OUTPUT))
+    if briefs == 0 or (briefs == 1 and not answer):
         return None
-    models = [pile.model for pile in piles]
+    models = [batch.model for batch in batches]
     bounds = [f"{counted(settings.daily_reviews, 'review')} a day"]
     if cost:
         bounds.append(f"{dollars(settings.daily_cost_limit)} a day")
     if cost and settings.cost_limit is not None:
         bounds.insert(0, f"your cost limit of {dollars(settings.cost_limit)}")
     return Backlog(
-        run_ids=tuple(run.id for pile in piles for run in pile.runs),
+        run_ids=tuple(run.id for batch in batches for run in batch.runs),
         since=since,
         reviewer=reviewer,
         destinations=tuple(dict.fromkeys(model.choice.destination for model in models)),

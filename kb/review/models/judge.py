@@ -1,4 +1,4 @@
-"""The usefulness gate: a cheap look at some runs before an automatic review pays for a close one."""
+"""The `judge` setting: a cheap look at some runs before an automatic review pays for a close one."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,14 +8,16 @@ from pydantic import Field
 from kb.base.model_exchange import Request
 from kb.base.model_failure import Stopped
 from kb.review.bounds import backoff
-from kb.review.bounds.budget import Budget, Conversation
-from kb.review.models.access import Readers
+from kb.review.bounds.budget import Budget
+from kb.review.bounds.conversation import Conversation
+from kb.review.builtin import usefulness
+from kb.review.models.access import ModelAccess
 from kb.review.models.brief import EXCERPT, Turn, turns_that_fit, write_brief
-from kb.review.models.lesson_answers import Shape, read_answer, schema_of
+from kb.review.providers.json_answers import Shape, read_answer, schema_of
 from kb.review.providers.prompts import prompt
 from kb.runs.run import Run
 
-ACCOUNT = EXCERPT._replace(before=0, calls_before=0, words=600)
+SHOWN = EXCERPT._replace(before=0, calls_before=0, words=600)
 # The answer is a few tokens. The rest is for a model that must reason first.
 JUDGE_OUTPUT = 400
 
@@ -31,7 +33,7 @@ def require_worth_reviewing(budget: Budget, runs: Sequence[Run]) -> None:
     if settings.judge == "off" or any(backoff.attempts_at(state, run).score is not None for run in runs):
         return
     try:
-        score = _builtin_score(runs) if settings.judge == "builtin" else _model_score(budget, runs)
+        score = usefulness.score(runs) if settings.judge == "builtin" else _model_score(budget, runs)
     except Stopped:
         return
     backoff.record_score(state, runs, score)
@@ -43,17 +45,11 @@ def require_worth_reviewing(budget: Budget, runs: Sequence[Run]) -> None:
         )
 
 
-def _builtin_score(runs: Sequence[Run]) -> float:
-    from kb.review.builtin.usefulness import score
-
-    return score(runs)
-
-
 def _model_score(budget: Budget, runs: Sequence[Run]) -> float:
-    model = Readers(budget.state, budget.settings, automatic=True).judge(runs[0])
+    model = ModelAccess(budget.state, budget.settings, automatic=True).judge(runs[0])
     request = Request(prompt("judge"), schema=schema_of(Verdict), max_output=JUDGE_OUTPUT)
     room = budget.room_for_brief(model, request)
-    turns = turns_that_fit((Turn(run, ACCOUNT) for run in runs), room, model.encode)
+    turns = turns_that_fit((Turn(run, SHOWN) for run in runs), room, model.encode)
     if len(turns) < len(runs):
         raise Stopped("skipped", "The judge cannot pass over runs that it has no room to read.")
     request = replace(request, brief=write_brief(turns, room, encode=model.encode).text)

@@ -1,32 +1,20 @@
-"""What a model may answer, and how that becomes proposals. The checks on their content come later."""
+"""The lessons that a model may answer with, and how each becomes a proposal. The checks come later."""
 
-import json
-import re
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError, model_validator
+from pydantic import model_validator
 
 from kb.base.dependency import Dependency
 from kb.base.layout import Kind
-from kb.base.model_exchange import Reply, Schema
-from kb.base.model_failure import Stopped, cited
 from kb.candidates.evidence import Evidence
 from kb.notes.note import dependency_from
 from kb.review.proposal import Proposal
+from kb.review.providers.json_answers import Shape
 from kb.runs.run import Run
 
 MOST_KEYWORDS = 5
-
-
-class Shape(BaseModel, str_strip_whitespace=True, coerce_numbers_to_str=True):
-    """Unknown keys are ignored, so a model cannot add to a note's front matter."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _null_is_absent(cls, given: object) -> object:
-        return {k: v for k, v in given.items() if v is not None} if isinstance(given, dict) else given
 
 
 class Quote(Shape):
@@ -109,56 +97,8 @@ class Unchecked(Shape):
     proposals: list[Any]
 
 
-S = TypeVar("S", bound=Shape)
-
-
-def read_answer(reply: Reply, shape: type[S], model: object) -> S:
-    """The first JSON object in the reply, whatever fence or sentence stands around it."""
-    cause = "it was empty"
-    if reply.text.strip():
-        # Not quoted: the message is logged, where a purge would not find a run's words again.
-        cause = "it is not the JSON that kb asked for"
-        start = re.search(r'\{\s*"', reply.text)
-        with suppress(ValueError, RecursionError):
-            if start:
-                return shape.model_validate(
-                    json.JSONDecoder(strict=False).raw_decode(reply.text, start.start())[0]
-                )
-    raise malformed(model, reply.flaw or cause)
-
-
-def malformed(model: object, cause: str) -> Stopped:
-    return Stopped(
-        "malformed_response",
-        f"The answer of {model} cannot be used: {cause}. Try again, or choose another model.",
-    )
-
-
-def mistake(error: ValidationError) -> str:
-    first = error.errors()[0]
-    return cited(f"{'.'.join(map(str, first['loc'])) or 'it'}: {first['msg']}")
-
-
 def keywords(given: Sequence[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(word for word in given if 0 < len(word) <= 60))[:MOST_KEYWORDS]
-
-
-def schema_of(shape: type[BaseModel], *, strict: bool = True) -> Schema:
-    """Only the keywords that every provider takes. Their strict modes want every key required."""
-    whole = shape.model_json_schema()
-
-    def plain(part: Schema) -> Schema:
-        part = whole["$defs"][part["$ref"].rpartition("/")[2]] if "$ref" in part else part
-        kept = {key: part[key] for key in ("type", "enum", "required") if key in part}
-        if "items" in part:
-            kept["items"] = plain(part["items"])
-        if "properties" in part:
-            kept["properties"] = {name: plain(inner) for name, inner in part["properties"].items()}
-            if strict:
-                kept |= {"required": list(part["properties"]), "additionalProperties": False}
-        return kept
-
-    return plain(whole)
 
 
 def _seen_in(runs: Sequence[Run], files: Sequence[File]) -> tuple[Dependency, ...]:

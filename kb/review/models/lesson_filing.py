@@ -6,12 +6,14 @@ from kb.base.layout import Kind
 from kb.base.model_exchange import Request
 from kb.base.model_failure import Stopped, cited
 from kb.candidates.evidence import Evidence
-from kb.review.bounds.budget import Budget, Conversation
+from kb.review.bounds.budget import Budget
+from kb.review.bounds.conversation import Conversation
 from kb.review.builtin.lessons import as_lesson
-from kb.review.models.access import Readers
+from kb.review.models.access import ModelAccess
 from kb.review.models.brief import GAP, WORDS_ONLY, Background, Turn, write_brief
-from kb.review.models.lesson_answers import Shape, keywords, malformed, read_answer, schema_of
+from kb.review.models.lesson_answers import keywords
 from kb.review.proposal import Proposal
+from kb.review.providers.json_answers import Shape, malformed, read_answer, schema_of
 from kb.review.providers.prompts import prompt
 from kb.review.review import Review
 from kb.runs.run import Run
@@ -29,24 +31,24 @@ class Filing(Shape):
     everywhere: bool = False
 
 
-def shape_lesson(review: Review, settings: Settings, run: Run) -> Proposal | None:
+def file_lesson(review: Review, settings: Settings, run: Run) -> Proposal | None:
     """One request, in either mode. None after a failure, which `review` then holds."""
-    budget = Budget(review.state, settings, automatic=False)
+    budget = Budget(review.state, settings, capped=False)
     try:
-        return _shaped(review, budget, run)
+        return _filed(review, budget, run)
     except Stopped as stop:
         review.stop(stop.status, str(stop), *budget.unreported())
         return None
 
 
-def _shaped(review: Review, budget: Budget, run: Run) -> Proposal:
+def _filed(review: Review, budget: Budget, run: Run) -> Proposal:
     # An agent's lesson comes through the MCP server, whose environment may be a project's.
-    model = Readers(review.state, budget.settings, automatic=run.speaker == "agent").for_typed(run)
+    model = ModelAccess(review.state, budget.settings, automatic=run.speaker == "agent").for_typed(run)
     if model is None:
         raise Stopped("skipped", "No model may read this lesson.")
     budget.require_limit(model)
     request = Request(prompt("learn"), schema=schema_of(Filing), max_output=budget.output_limit(model))
-    notes = review.related_notes([run], RELATED_NOTES)
+    notes = review.notes.related([run], RELATED_NOTES)
     room = budget.room_for_brief(model, request)
     brief = write_brief([Turn(run, WORDS_ONLY)], room, Background(notes), model.encode)
     reply = Conversation(budget, model, model.connect()).ask(replace(request, brief=brief.text))

@@ -5,20 +5,13 @@ from dataclasses import replace
 from pydantic import ValidationError
 
 from kb.base.model_exchange import Request, Step, size
-from kb.review.bounds.budget import Conversation
+from kb.review.bounds.conversation import Conversation
 from kb.review.checks.shortlist import MOST_CANDIDATES
 from kb.review.models.brief import Brief
-from kb.review.models.lesson_answers import (
-    Lesson,
-    Lessons,
-    Unchecked,
-    malformed,
-    mistake,
-    read_answer,
-    schema_of,
-)
-from kb.review.models.tools import Desk, tools
+from kb.review.models.lesson_answers import Lesson, Lessons, Unchecked
+from kb.review.models.tools import ToolSession, tools
 from kb.review.proposal import Proposal
+from kb.review.providers.json_answers import malformed, mistake, read_answer, schema_of
 from kb.review.providers.prompts import prompt
 from kb.review.review import Review
 from kb.store.settings import Settings
@@ -29,7 +22,7 @@ MOST_RESULT_BYTES = 8000
 SPARE_BYTES = 1000
 
 
-def opening(settings: Settings, max_output: int, *, detailed: bool) -> Request:
+def first_request(settings: Settings, max_output: int, *, detailed: bool) -> Request:
     """The first request, as yet without a brief. A `detailed` one also asks what the agent's work teaches."""
     work = f"\n{prompt('work')}\n" if detailed else ""
     shared = {"lessons": prompt("lessons", work=work), "most": MOST_CANDIDATES}
@@ -60,7 +53,7 @@ def ask_in_steps(
     review: Review, conversation: Conversation, request: Request, brief: Brief
 ) -> list[Proposal]:
     """A model that uses up its steps keeps what it has proposed by then."""
-    desk, model, budget = Desk(review, brief), conversation.model, conversation.budget
+    session, model, budget = ToolSession(review, brief), conversation.model, conversation.budget
     for _ in range(budget.settings.max_steps):
         reply = conversation.ask(request)
         if reply.flaw or not (reply.calls or reply.text.strip() or request.steps):
@@ -75,8 +68,8 @@ def ask_in_steps(
         results = []
         for count, call in enumerate(reply.calls):
             results.append(
-                desk.use(call, room) if count < MOST_CALLS else "Refused: too many calls in one reply."
+                session.use(call, room) if count < MOST_CALLS else "Refused: too many calls in one reply."
             )
             room -= size(model.encode(results[-1]))
         request = replace(request, steps=(*request.steps, Step(reply, tuple(results))))
-    return desk.proposals
+    return session.proposals

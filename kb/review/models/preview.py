@@ -6,8 +6,8 @@ from kb.base.display import counted
 from kb.base.model_exchange import size
 from kb.base.model_failure import Stopped
 from kb.review.bounds.budget import Budget
-from kb.review.models.access import Readers
-from kb.review.models.reviewer import MOST_LOOKS, due_piles
+from kb.review.models.access import ModelAccess
+from kb.review.models.reviewer import MOST_LOOKS, due_batches
 from kb.review.providers.prices import dollars
 from kb.review.review import Review
 from kb.store.settings import Settings
@@ -56,19 +56,19 @@ class Preview:
 
 
 def preview(review: Review, settings: Settings) -> Preview:
-    budget = Budget(review.state, settings, automatic=False)
+    budget = Budget(review.state, settings, capped=False)
     shown = Preview(settings.model or "")
     try:
-        piles = due_piles(review, budget, Readers(review.state, settings))
-        if not piles:
+        batches = due_batches(review, budget, ModelAccess(review.state, settings))
+        if not batches:
             return replace(
                 shown, status="already_reviewed", message="No run is waiting for a model's review."
             )
-        pile, model = piles[0], piles[0].model
-        request, brief = pile.request_for(pile.next_turns(pile.runs))
+        batch, model = batches[0], batches[0].model
+        request, brief = batch.request_for(batch.next_turns(batch.runs))
         worst, steps = model.at_worst(request), settings.max_steps if request.tools else 1
         # A further look also shows what the earlier ones found, so its brief may fill all the room.
-        growth = max(0, pile.room(detailed=False) - size(brief.text))
+        growth = max(0, batch.room(detailed=False) - size(brief.text))
         later = worst._replace(input_tokens=worst.input_tokens + growth)
         shown = Preview(
             model=str(model),
@@ -78,7 +78,7 @@ def preview(review: Review, settings: Settings) -> Preview:
             requests=steps * MOST_LOOKS,
             input_tokens=worst.input_tokens,
             output_tokens=worst.output_tokens,
-            later_runs=sum(len(each.runs) for each in piles) - len(brief.runs) if review.everything else 0,
+            later_runs=sum(len(each.runs) for each in batches) - len(brief.runs) if review.everything else 0,
             worst_cost_usd=budget.worst_looks(model, worst, later, steps, MOST_LOOKS),
             first_cost_usd=budget.worst_review(model, worst, steps),
         )

@@ -1,22 +1,15 @@
-"""One tool-free request with a schema, within every bound."""
+"""One question to a model about a list of items, without tools and within every bound."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Generic
 
 from kb.base.model_exchange import Request, size
-from kb.base.model_failure import Stopped
-from kb.base.secrets import redact
-from kb.review.bounds.budget import Budget, Conversation
-from kb.review.models.access import Readers
+from kb.review.bounds.budget import Budget
+from kb.review.bounds.conversation import Conversation
 from kb.review.models.brief import HEADING
-from kb.review.models.lesson_answers import S, Shape, read_answer, schema_of
+from kb.review.providers.json_answers import S, read_answer, schema_of
 from kb.review.providers.model import Model
-from kb.review.providers.prompts import prompt
-from kb.review.result import ReviewResult
-from kb.runs.run import Run
-from kb.store.settings import Settings
-from kb.store.state import State
 
 
 class Question(Generic[S]):
@@ -43,32 +36,3 @@ class Question(Generic[S]):
         request = replace(self._request, brief="\n".join([HEADING, *map(model.encode, items)]))
         conversation = Conversation(self._budget, model, model.connect())
         return read_answer(conversation.ask(request), self._shape, model)
-
-
-class Confirmation(Shape):
-    # First, so that a model looks before it decides.
-    added_or_changed: str = ""
-    faithful: bool
-
-
-def confirm_wording(
-    state: State, settings: Settings, result: ReviewResult, run: Run, text: str, quotes: Sequence[str]
-) -> bool:
-    """Whether the model that reads `run` finds that `text` says what the `quotes` say, and no more.
-
-    It shares the cost limit of the review that gave `result`, and adds its cost there. The daily caps hold.
-    With no model, or on any failure, the answer is no.
-    """
-    budget = Budget(state, settings, automatic=True)
-    budget.spent = result.cost_usd
-    items = [*({"quote": redact(quote)} for quote in quotes), {"lesson": redact(text)}]
-    try:
-        model = Readers(state, settings, automatic=True).model_for(run)
-        return (
-            model is not None and Question(budget, model, prompt("confirm"), Confirmation).ask(items).faithful
-        )
-    except Stopped:
-        return False
-    finally:
-        result.requests += budget.requests
-        result.cost_usd = budget.spent

@@ -13,8 +13,9 @@ from kb.notes.links import links_in
 from kb.notes.note import Note
 from kb.review.checks.shortlist import MOST_CANDIDATES
 from kb.review.models.brief import Brief, note_item
-from kb.review.models.lesson_answers import File, Grounded, Lesson, Shape, mistake, schema_of
+from kb.review.models.lesson_answers import File, Grounded, Lesson
 from kb.review.proposal import Proposal
+from kb.review.providers.json_answers import Shape, mistake, schema_of
 from kb.review.review import Review
 
 SEARCH_RESULTS = 6
@@ -72,7 +73,7 @@ class Refused(Exception):
         self.reason = reason
 
 
-class Desk:
+class ToolSession:
     """What one review in steps mode has read and proposed."""
 
     def __init__(self, review: Review, brief: Brief) -> None:
@@ -104,7 +105,8 @@ class Desk:
 
     def search(self, asked: Query) -> str:
         found = [
-            note_item(n, whole=False) for n in self._review.search(asked.query, self._project, SEARCH_RESULTS)
+            note_item(n, whole=False)
+            for n in self._review.notes.search(asked.query, self._project, SEARCH_RESULTS)
         ]
         while len(found) > 1 and size(compact(found)) > self._room:
             found.pop()
@@ -138,7 +140,7 @@ class Desk:
         return self._relink(note, given, links if _names(target) & set(links) else (*links, target.name))
 
     def unlink(self, given: Link) -> str:
-        note, target = self._memory(given.path), self._review.read_note(given.target, self._project)
+        note, target = self._memory(given.path), self._review.notes.read(given.target, self._project)
         # A link counts on both sides and is written on one. Its target may be gone.
         names = _names(target) if target else {given.target}
         if target and target.kind != "skill" and not names & set(self._links(note)):
@@ -199,14 +201,14 @@ class Desk:
 
     def _applies_here(self, link: str) -> bool:
         """A note for everywhere may link to one of another project, whose name tells what it says."""
-        found = self._review.search(link, self._project, SEARCH_RESULTS)
+        found = self._review.notes.search(link, self._project, SEARCH_RESULTS)
         notes = (
-            self._review.read_note(path, self._project) for path in (link, *(each.path for each in found))
+            self._review.notes.read(path, self._project) for path in (link, *(each.path for each in found))
         )
         return any(note and link in _names(note) for note in notes)
 
     def _note(self, path: str) -> Note:
-        if note := self._review.read_note(path, self._project):
+        if note := self._review.notes.read(path, self._project):
             return note
         raise Refused("invalid_path", f"this project has no note {cited(path)}")
 
@@ -238,23 +240,25 @@ def _names(note: Note) -> set[str]:
 class Action(NamedTuple):
     description: str
     arguments: type[Shape]
-    perform: Callable[[Desk, Any], str]
+    perform: Callable[[ToolSession, Any], str]
 
 
 ACTIONS = {
-    "search_memories": Action("Find notes of every kind by keywords.", Query, Desk.search),
-    "read_memory": Action("Read a note that is not a skill.", Reading, Desk.read_memory),
-    "write_memory": Action("Add a note or, with `path`, rewrite one.", Memory, Desk.write_memory),
-    "delete_memory": Action("Remove a note that is wrong.", Deletion, Desk.delete_memory),
+    "search_memories": Action("Find notes of every kind by keywords.", Query, ToolSession.search),
+    "read_memory": Action("Read a note that is not a skill.", Reading, ToolSession.read_memory),
+    "write_memory": Action("Add a note or, with `path`, rewrite one.", Memory, ToolSession.write_memory),
+    "delete_memory": Action("Remove a note that is wrong.", Deletion, ToolSession.delete_memory),
     "note_repeat": Action(
-        "The person said again what a note or candidate (`path`) says.", Deletion, Desk.repeat
+        "The person said again what a note or candidate (`path`) says.", Deletion, ToolSession.repeat
     ),
-    "link_memories": Action("Link the note at `path` to the note at the path `target`.", Link, Desk.link),
-    "unlink_memories": Action("Remove such a link.", Link, Desk.unlink),
-    "load_skill": Action("Read a skill, by name or path.", Loading, Desk.load_skill),
-    "create_skill": Action("Add a skill.", Skill, Desk.create_skill),
-    "update_skill": Action("Rewrite a learned skill.", Skill, Desk.update_skill),
-    "delete_skill": Action("Remove a learned skill that is wrong.", SkillDeletion, Desk.delete_skill),
+    "link_memories": Action(
+        "Link the note at `path` to the note at the path `target`.", Link, ToolSession.link
+    ),
+    "unlink_memories": Action("Remove such a link.", Link, ToolSession.unlink),
+    "load_skill": Action("Read a skill, by name or path.", Loading, ToolSession.load_skill),
+    "create_skill": Action("Add a skill.", Skill, ToolSession.create_skill),
+    "update_skill": Action("Rewrite a learned skill.", Skill, ToolSession.update_skill),
+    "delete_skill": Action("Remove a learned skill that is wrong.", SkillDeletion, ToolSession.delete_skill),
 }
 
 

@@ -1,13 +1,13 @@
 """A chosen model with its price: what a request to it can take at worst, and how to reach it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from kb.base.model_exchange import Backend, Call, Reply, Request, Usage, compact, size
 from kb.base.model_failure import missing_extra
-from kb.review.models.brief import Encode, encoded_for_client
-from kb.review.models.lesson_answers import Shape, read_answer
 from kb.review.providers.choice import Choice
+from kb.review.providers.json_answers import Shape, read_answer
 from kb.review.providers.prices import Price
 from kb.review.providers.prompts import prompt
 
@@ -15,6 +15,14 @@ from kb.review.providers.prompts import prompt
 FRAMING = 1000
 CLIENT_FRAMING = 2000
 CALL_FRAMING = 100
+
+
+Encode = Callable[[object], str]
+
+
+def encoded_for_client(value: object) -> str:
+    """A client reads the file behind `@path` and the skill behind `$name`. As JSON escapes they are inert."""
+    return compact(value).replace("@", "\\u0040").replace("$", "\\u0024")
 
 
 class WrittenCall(Shape):

@@ -1,3 +1,5 @@
+"""The instructions that models get, from templates/prompts/."""
+
 from string import Template
 
 from kb.base.layout import shipped

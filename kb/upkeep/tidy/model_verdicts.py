@@ -7,9 +7,9 @@ from kb.base.model_failure import Stopped
 from kb.base.secrets import redact
 from kb.index.index import Indexed
 from kb.review.bounds.budget import Budget
-from kb.review.models.access import Readers
-from kb.review.models.lesson_answers import Shape
+from kb.review.models.access import ModelAccess
 from kb.review.models.question import Question
+from kb.review.providers.json_answers import Shape
 from kb.review.providers.prompts import prompt
 from kb.review.quotes import sentence_around, span_of
 from kb.store.repository import Repository
@@ -43,7 +43,7 @@ def judge(
 ) -> Verdicts:
     """Each of `groups` holds notes of one scope, and a request never mixes two groups."""
     state, settings = repository.state, repository.settings
-    budget, readers = Budget(state, settings, automatic=False), Readers(state, settings)
+    budget, access = Budget(state, settings, capped=False), ModelAccess(state, settings)
     marks = set(read_before)
     verdicts = Verdicts(marks=marks)
     for group in groups:
@@ -51,7 +51,7 @@ def judge(
         if len(notes) < 2 or marks.issuperset(map(_mark, notes)):
             continue
         try:
-            question = Question(budget, readers.for_notes(), prompt("tidy"), Answer)
+            question = Question(budget, access.for_notes(), prompt("tidy"), Answer)
             while notes and budget.requests < MOST_REQUESTS and not verdicts.problem:
                 count = max(2, question.how_many_fit(map(_item, range(len(notes)), notes)))
                 batch, notes = notes[:count], notes[count:]

@@ -9,15 +9,9 @@ from hypothesis import strategies as st
 from kb import Run, ToolCall
 from kb.base.model_exchange import compact
 from kb.review.bounds import ledger
-from kb.review.models.brief import (
-    FULL,
-    MIN_BYTES,
-    SKIM,
-    Turn,
-    encoded_for_client,
-    turns_that_fit,
-    write_brief,
-)
+from kb.review.bounds.budget import MIN_BYTES
+from kb.review.models.brief import FULL, SKIM, Turn, turns_that_fit, write_brief
+from kb.review.providers.model import encoded_for_client
 from tests.review.models.knowledge import CORRECTION, items, lesson, reasons, sent_brief
 from tests.review.models.server import proposes
 
