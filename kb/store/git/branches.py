@@ -60,10 +60,18 @@ class Branches:
         self._folder = home.state_dir / "transaction"
 
     def tip(self, branch: str) -> str | None:
-        with suppress(OSError):
-            loose = (self._home.common_dir / "refs/heads" / branch).read_text("ascii").strip()
+        common = self._home.common_dir
+        try:
+            loose = (common / "refs/heads" / branch).read_text("ascii").strip()
             if len(loose) == 40:
                 return loose
+        except FileNotFoundError:
+            # Git packs a ref before it removes the loose file, so one of the two looks finds it.
+            packed = common / "packed-refs"
+            if not packed.exists() or os.fsencode(f" refs/heads/{branch}") not in packed.read_bytes():
+                return None
+        except OSError:
+            pass
         found = try_git(self._home.root, "rev-parse", "-q", "--verify", f"refs/heads/{branch}")
         return found.stdout.decode().strip() or None
 

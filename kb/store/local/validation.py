@@ -1,7 +1,8 @@
 """Checks settings against their types and limits. It stands apart because pydantic is slow to load."""
 
 from collections.abc import Mapping
-from typing import TypeVar
+from functools import cache
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -12,7 +13,13 @@ _Checked = TypeVar("_Checked")
 
 def checked(kind: type[_Checked], values: Mapping[str, object]) -> _Checked:
     try:
-        return TypeAdapter(kind).validate_python(values)
+        settings: _Checked = _adapter(kind).validate_python(values)
     except ValidationError as error:
         first = error.errors()[0]
         raise Invalid(f"`{first['loc'][0]}` cannot be {first['input']!r}. {first['msg']}.") from None
+    return settings
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)

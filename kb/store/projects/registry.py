@@ -163,13 +163,14 @@ class Projects:
 
     def problems_at(self, place: Place) -> list[str]:
         """Why the project may not have the name that it has elsewhere."""
-        if place.checkout and is_made_up(place.project) and checkout_at(place.checkout):
-            if remotes.root_commit(place.checkout) == remotes.REFUSED:
-                return [
-                    f"Git refuses {place.checkout}, which belongs to another user, so kb names it by its folder. "
-                    f"If you trust it, run `git config --global --add safe.directory {quote(str(place.checkout))}`."
-                ]
-        return []
+        if not (place.checkout and is_made_up(place.project) and checkout_at(place.checkout)):
+            return []
+        if remotes.root_commit(place.checkout) != remotes.REFUSED:
+            return []
+        return [
+            f"Git refuses {place.checkout}, which belongs to another user, so kb names it by its folder. "
+            f"If you trust it, run `git config --global --add safe.directory {quote(str(place.checkout))}`."
+        ]
 
     def _remember(self, project: str, formers: list[str]) -> None:
         try:
