@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Mapping
+from typing import Any
 
-from kb.base.dependency import Dependency
 from kb.base.layout import Kind
 from kb.notes import front_matter, paths
+from kb.notes.keys import SKILL_KEYS
 
-KeyValue = str | tuple[str, ...] | tuple[Dependency, ...]
+KeyValue = str | bool | tuple[Any, ...]
+"""As `Note` holds it. A tuple holds strings or NamedTuples."""
 
 
 def new_note(path: str, description: str, body: str, keys: Mapping[str, KeyValue]) -> str:
@@ -24,7 +26,7 @@ def new_note(path: str, description: str, body: str, keys: Mapping[str, KeyValue
 def with_keys(kind: Kind, text: str, keys: Mapping[str, KeyValue]) -> str:
     """Set kb's keys, or remove those given as empty. Every other byte stays."""
     for key, value in keys.items():
-        nested = kind == "skill" and key not in ("name", "description")
+        nested = kind == "skill" and key not in SKILL_KEYS
         stored = _stored(kind, value) if value else None
         text = front_matter.splice(text, {key: stored}, under="metadata" if nested else None)
     return text
@@ -41,9 +43,12 @@ def with_body(text: str, body: str) -> str:
 
 
 def _stored(kind: Kind, value: KeyValue) -> object:
+    """The value as YAML holds it: in a skill, always a string."""
     if isinstance(value, str):
         return value
-    dependencies = [item.as_dict() for item in value if isinstance(item, Dependency)]
-    if kind != "skill":
-        return dependencies or list(value)
-    return json.dumps(dependencies, ensure_ascii=False) if dependencies else ", ".join(map(str, value))
+    if isinstance(value, bool):
+        return json.dumps(value) if kind == "skill" else value
+    if all(isinstance(item, str) for item in value):
+        return ", ".join(value) if kind == "skill" else list(value)
+    mappings = [{field: held for field, held in item._asdict().items() if held} for item in value]
+    return json.dumps(mappings, ensure_ascii=False) if kind == "skill" else mappings

@@ -11,14 +11,11 @@ from kb.base.place import Place
 from kb.index.index import Index
 from kb.notes import front_matter, paths
 from kb.notes.front_matter import line_at
-from kb.notes.note import Note, Problem
+from kb.notes.note import Note, Problem, key_entries
+from kb.notes.keys import KEYS
 from kb.store.projects import Projects
 
-_KEYS = (
-    "description", "scope", "origin", "keywords", "links", "depends_on", "expires", "supersedes", "term",
-    "paths", "pinned", "guards", "enforce", "source", "source_digest",
-)  # fmt: skip
-_OTHER_TOOLS_KEYS = ("name", "metadata", "score", "resource", "resources", "team", "original")
+_OTHER_TOOLS_KEYS = ("name", "metadata", "score", "resource", "resources", "team", "original", "source")
 _OTHER_MARKDOWN = (".markdown", ".mdown", ".mkd", ".mdx", ".mdc", ".txt")
 _COMMAND = re.compile(r"(?<!\S)!`[^`\n]+`|^[ \t]*```!", re.M)
 _PLACEHOLDER = re.compile(r"(?<!\\)\$(?:ARGUMENTS\b|\d+\b|\{CLAUDE_\w+\})")
@@ -96,12 +93,10 @@ def unmatched_scopes(
 
 
 def _near_miss_keys(note: Note) -> Iterator[Problem]:
-    entries = front_matter.parse(note.text).entries
-    lines = {key: entry.line for key, entry in entries.items()}
-    if note.kind == "skill" and (held := entries.get("metadata")) and isinstance(held.value, dict):
-        lines |= {key.lower(): held.line for key in held.value}
-    for key in lines.keys() - {*_KEYS, *_OTHER_TOOLS_KEYS}:
-        for meant in get_close_matches(key[:40], [each for each in _KEYS if each not in lines], 1, 0.8):
-            yield Problem(
-                note.path, lines[key], f"kb does not read `{key}`. Did you mean `{meant}`?", "warning"
-            )
+    entries = key_entries(note.kind, front_matter.parse(note.text).entries)
+    unused = [key for key in KEYS if key not in entries]
+    for key, entry in entries.items():
+        if key in KEYS or key in _OTHER_TOOLS_KEYS:
+            continue
+        for meant in get_close_matches(key[:40], unused, n=1, cutoff=0.8):
+            yield Problem(note.path, entry.line, f"kb does not read `{key}`. Did you mean `{meant}`?", "warning")
