@@ -5,11 +5,10 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from kb.base.errors import Conflict, Invalid, NotApproved
-from kb.base.secrets import find_secrets
 from kb.index.refresh import index_written
 from kb.notes import paths
 from kb.notes.change import Approver, Change, Edit
-from kb.notes.note import Problem, read_note, secrets_in
+from kb.notes.note import errors_in
 from kb.store import commits
 from kb.store.branches import Moved
 from kb.store.repository import Repository
@@ -75,16 +74,6 @@ def validate(change: Change) -> None:
         paths.require_inside(edit.path)
     if errors := [error for edit in change.edits for error in errors_in(edit.path, edit.after)]:
         raise Invalid("\n".join(map(str, errors)))
-
-
-def errors_in(path: str, content: bytes | None) -> list[Problem]:
-    if content is None:
-        return []
-    if find_secrets(path):
-        return [Problem(path.partition("/")[0], 1, "a file's name looks like a secret. Choose another name.")]
-    if paths.kind_of(path):
-        return read_note(path, content).errors
-    return [] if b"\0" in content else secrets_in(path, content.decode(errors="replace"))
 
 
 def build_commit(repository: Repository, parent: str, change: Change) -> str:

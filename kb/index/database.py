@@ -3,9 +3,11 @@
 import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
+from zlib import crc32
 
 from kb.base.databases import as_last_saved, create_database
 from kb.base.layout import Home
+from kb.notes.keys import KEYS
 
 PART_BITS = 12
 """A row of `words` is one passage. Its rowid is the note's id, then this many bits for the passage's number."""
@@ -14,19 +16,29 @@ PRECEDENCE = "kind != 'profile', scope = 'global', NOT supersedes, -modified, pa
 """The order at the start of a session: the profile, the project, the rest; corrections first, then the newest."""
 FIRST_COPY = "kind != 'profile', scope = 'global', path"
 """The order that decides which of several exact duplicates is given."""
-_VERSION = 5
-_SCHEMA = f"""
-BEGIN;
+
+
+def has_key(name: str) -> str:
+    """The SQL condition that a note has a value for this key of the front matter."""
+    return f"json_extract(keys, '$.{name}') IS NOT NULL"
+
+
+_KEY_INDEXES = "\n".join(
+    f"CREATE INDEX notes_with_{name} ON notes (id) WHERE {has_key(name)};"
+    for name, key in KEYS.items()
+    if key.indexed
+)
+_TABLES = f"""
 CREATE TABLE notes (
     id INTEGER PRIMARY KEY,
     scope TEXT, scope_is_stated INTEGER, kind TEXT,
     problem TEXT,  -- why the file cannot be read, or ''
     off_main INTEGER,  -- it differs from main, and another branch is checked out
-    modified INTEGER, path TEXT, signature INTEGER, name TEXT, description TEXT,
-    origin TEXT, term TEXT, expires TEXT, depends_on TEXT,
+    modified INTEGER, path TEXT, signature INTEGER, name TEXT,
     digest INTEGER,  -- the same for exact duplicates
     name_key TEXT, term_key TEXT, supersedes INTEGER,
-    folder TEXT  -- set where the folder may be a project's: see kb.index.folder_scopes
+    folder TEXT,  -- set where the folder may be a project's: see kb.index.folder_scopes
+    keys TEXT  -- the front matter as JSON: see kb.notes.keys
 );
 CREATE UNIQUE INDEX notes_by_path ON notes (path);
 CREATE INDEX notes_by_precedence ON notes ({PRECEDENCE});
@@ -34,6 +46,7 @@ CREATE INDEX notes_by_name ON notes (name_key);
 CREATE INDEX notes_by_digest ON notes (digest, {FIRST_COPY});
 CREATE INDEX notes_by_term ON notes (term_key) WHERE term_key != '';
 CREATE INDEX notes_by_folder ON notes (folder, scope_is_stated, scope) WHERE folder != '';
+{_KEY_INDEXES}
 CREATE TABLE bodies (id INTEGER PRIMARY KEY, body TEXT);
 CREATE TABLE links (source INTEGER, relation TEXT, written TEXT, name_key TEXT);
 CREATE INDEX links_by_source ON links (source);
@@ -44,9 +57,11 @@ CREATE VIRTUAL TABLE words USING fts5 (
     title, keywords, body, start UNINDEXED, stop UNINDEXED,
     tokenize = '{TOKENIZER}'
 );
-PRAGMA user_version = {_VERSION};
-COMMIT;
 """
+_REVISION = 6
+"""Raise it when the same file would be stored differently. A new column or key rebuilds the index by itself."""
+_VERSION = crc32(f"{_REVISION} {_TABLES} {list(KEYS)}".encode()) >> 1
+_SCHEMA = f"BEGIN; {_TABLES} PRAGMA user_version = {_VERSION}; COMMIT;"
 
 
 def index_file(home: Home) -> Path:

@@ -1,40 +1,57 @@
 """Reads a note's file into what the search index holds about it."""
 
-import json
 import os
 import time
 from hashlib import blake2b
 from pathlib import Path
+from typing import NamedTuple
 
 from kb.index.folder_scopes import folder_key
 from kb.index.links import name_key
 from kb.index.passages import passages
 from kb.notes.files import load_note
+from kb.notes.keys import keys_as_json
 from kb.notes.note import Note
 from kb.text.words import composed, folded, searchable
 
 _CLOCK_TICK = 0.01
-Row = tuple[object, ...]
-Entry = tuple[Row, str, list[Row], list[Row]]
-"""A row of `notes`, the body, rows of `words` and rows of `links`, all without the note's id."""
+
+
+class Entry(NamedTuple):
+    """A note's rows, without its id."""
+
+    columns: dict[str, object]
+    body: str
+    passages: list[tuple[str, str, str, int, int]]
+    links: list[tuple[str, str, str]]
 
 
 def read_entry(root: Path, path: str, signature: int) -> Entry:
-    modified = _settled(f"{root}/{path}")
+    modified = _saved_at(f"{root}/{path}")
     note, problem = _readable(load_note(root, path))
-    about = (
-        composed(note.scope), note.scope_is_stated, note.kind, problem, False, modified, path, signature,
-        note.name, note.description, note.origin, note.term, note.expires,
-        json.dumps(note.depends_on) if note.depends_on else "", _digest(note), name_key(path),
-        folded(note.term) if note.kind == "semantic" else "", bool(note.supersedes),
-        "" if problem else folder_key(note),
-    )  # fmt: skip
-    links: list[Row] = [("link", written, name_key(written)) for written in note.links]
+    columns = {
+        "path": path,
+        "kind": note.kind,
+        "name": note.name,
+        "problem": problem,
+        "off_main": False,
+        "modified": modified,
+        "signature": signature,
+        "digest": _digest(note),
+        "scope": composed(note.scope),
+        "scope_is_stated": note.scope_is_stated,
+        "folder": "" if problem else folder_key(note),
+        "name_key": name_key(path),
+        "term_key": folded(note.term) if note.kind == "semantic" else "",
+        "supersedes": bool(note.supersedes),
+        "keys": keys_as_json(note),
+    }
+    links = [("link", written, name_key(written)) for written in note.links]
     links += [("supersedes", written, name_key(written)) for written in note.supersedes]
-    return about, note.body, _passages_of(note), links
+    return Entry(columns, note.body, _passages_of(note), links)
 
 
-def _settled(file: str) -> int:
+def _saved_at(file: str) -> int:
     """When the file was saved. Two saves in one tick have one signature, so it is read only after that tick."""
     try:
         found = os.lstat(file)
@@ -54,12 +71,11 @@ def _readable(note: Note) -> tuple[Note, str]:
     return Note(note.path, note.kind, note.name), problem.encode(errors="replace").decode()
 
 
-def _passages_of(note: Note) -> list[Row]:
-    title, keywords = (
-        searchable(f"{note.term}\n{note.name}\n{note.description}"),
-        searchable(", ".join(note.keywords)),
-    )
-    rows: list[Row] = []
+def _passages_of(note: Note) -> list[tuple[str, str, str, int, int]]:
+    """The title and the keywords go with the first."""
+    title = searchable(f"{note.term}\n{note.name}\n{note.description}")
+    keywords = searchable(", ".join(note.keywords))
+    rows = []
     for start, stop in passages(note.body):
         rows.append((title, keywords, searchable(note.body[start:stop]), start, stop))
         title = keywords = ""

@@ -4,18 +4,13 @@
 `scope: harbor`, and then its notes without a `scope` belong to that project too.
 """
 
-from __future__ import annotations
-
 import re
 import sqlite3
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from kb.base.layout import GLOBAL
+from kb.notes.note import Note
 from kb.text.words import folded
-
-if TYPE_CHECKING:
-    from kb.notes.note import Note
 
 
 def folder_key(note: Note) -> str:
@@ -29,7 +24,8 @@ def folder_key(note: Note) -> str:
     return claimed if note.scope != GLOBAL and f"{_key(folder)}/".startswith(f"{claimed}/") else ""
 
 
-def settle_scopes(db: sqlite3.Connection) -> None:
+def apply_folder_scopes(db: sqlite3.Connection) -> None:
+    """Give each note without a `scope` the project that has claimed its folder, or else `global`."""
     rows = db.execute(
         "SELECT DISTINCT folder, scope_is_stated, scope FROM notes WHERE folder != ''"
     ).fetchall()

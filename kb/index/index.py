@@ -1,47 +1,66 @@
 """Reads one repository's search index."""
 
-import json
 import sqlite3
 from collections.abc import Iterator, Sequence
+from heapq import merge
 from itertools import accumulate, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from kb.base.dependency import Dependency
 from kb.base.layout import Home, Kind
 from kb.base.place import Place
-from kb.index.database import PART_BITS, discard_index
-from kb.text.words import MOST_QUERY_TERMS, composed, query_terms
+from kb.index.database import PART_BITS, PRECEDENCE, discard_index, has_key
+from kb.notes.keys import Keys, set_keys_from_json
+from kb.text.words import MOST_QUERY_TERMS, composed, folded, query_terms
 
-__all__ = ["Index", "Indexed", "Match", "discard_index"]
+__all__ = ["Index", "Indexed", "Match", "Passage", "discard_index", "in_precedence"]
 
 OFF_MAIN = "it differs from main, and another branch is checked out"
-_COLUMNS = (
-    "path, kind, name, description, body, scope, origin, term, expires, depends_on, signature, digest, id"
-)
+_COLUMNS = "keys, id, path, kind, name, body, scope, scope_is_stated, signature, digest"
 _SEARCH_POSTINGS, _MOST_RANKED = 12_000, 40
 
 
-class Indexed(NamedTuple):
-    """A readable note."""
+class Indexed(Keys):
+    """A readable note, as the index holds it. Each key of the front matter is an attribute too."""
 
+    id: int
     path: str
     kind: Kind
     name: str
-    description: str
     body: str
-    scope: str
-    origin: str
-    term: str
-    expires: str
-    depends_on: tuple[Dependency, ...]
+    scope_is_stated: bool
     signature: int
     """Changes whenever the file is saved."""
+    digest: int
+    """The same for notes that say exactly the same."""
     root: Path
     """The repository that holds it."""
-    digest: int = 0
-    """The same for notes that say exactly the same."""
-    id: int = 0
+
+    def __init__(self, root: Path, row: Sequence[Any]) -> None:
+        set_keys_from_json(self, row[0])
+        self.id, self.path, self.kind, self.name, self.body, self.scope = row[1:7]
+        self.scope_is_stated, self.signature, self.digest = bool(row[7]), row[8], row[9]
+        self.root = root
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Indexed):
+            return NotImplemented
+        return (self.path, self.signature, self.root) == (other.path, other.signature, other.root)
+
+    def __hash__(self) -> int:
+        return hash((self.path, self.signature))
+
+    def __repr__(self) -> str:
+        return f"Indexed(path={self.path!r}, scope={self.scope!r}, description={self.description!r})"
+
+
+class Passage(NamedTuple):
+    """A part of a note's body, under the note's title and keywords, in the form that is searched."""
+
+    heading: str
+    body: str
+    start: int
+    stop: int
 
 
 class Match(NamedTuple):
@@ -71,8 +90,39 @@ class Index:
         counting = f"SELECT count(*) FROM (SELECT 1 FROM notes WHERE {where} LIMIT {most})"
         return int(self.db.execute(counting, values).fetchone()[0])
 
-    def get(self, path: str) -> Indexed | None:
-        return next(self.select(None, "path = ?", [path]), None)
+    def get(self, path: str, place: Place | None = None) -> Indexed | None:
+        return next(self.select(place, "path = ?", [path]), None)
+
+    def named(self, name_key: str, place: Place | None) -> Iterator[Indexed]:
+        """`name_key` is from `kb.index.links.name_key`."""
+        return self.select(place, "name_key = ?", [name_key])
+
+    def defining(self, term: str, place: Place | None) -> Iterator[Indexed]:
+        return self.select(place, "term_key != '' AND term_key = ?", [folded(term)], "path")
+
+    def with_key(self, name: str, place: Place | None) -> Iterator[Indexed]:
+        """The notes that have a value for this key of the front matter."""
+        return self.select(place, has_key(name))
+
+    def with_links(self) -> Iterator[Indexed]:
+        """The notes that link to or supersede another."""
+        return self.select(None, "id IN (SELECT source FROM links)")
+
+    def skills(self, place: Place) -> Iterator[Indexed]:
+        # A range of paths, which unlike `kind` has an index. "0" is the character after "/".
+        return self.select(place, "path >= 'skills/' AND path < 'skills0'", order="path")
+
+    def scopes(self) -> set[str]:
+        return {scope for (scope,) in self.db.execute("SELECT DISTINCT scope FROM notes")}
+
+    def passage(self, match: Match) -> Passage:
+        row = self.db.execute(
+            """SELECT substr(first.title, 1, 600) || ' ' || substr(first.keywords, 1, 1000),
+                   this.body, this.start, this.stop
+               FROM words AS first, words AS this WHERE first.rowid = ? AND this.rowid = ?""",
+            (match.note_id << PART_BITS, match.passage_id),
+        ).fetchone()
+        return Passage(*row)
 
     def by_id(self, note_id: int) -> Indexed:
         return next(self.select(None, "id = ?", [note_id]))
@@ -135,14 +185,11 @@ class Index:
     ) -> Iterator[Indexed]:
         """The readable notes that apply at `place` and meet an SQL condition, read as they are asked for."""
         where, names = self.applying(place)
-        rows = self.db.execute(
-            f"""SELECT {_COLUMNS} FROM notes CROSS JOIN bodies USING (id)
-                WHERE {condition} AND {where} {order and f"ORDER BY {order}"}""",
-            [*values, *names],
-        )
-        for *about, held, signature, digest, note_id in rows:
-            depends_on = tuple(map(Dependency._make, json.loads(held))) if held else ()
-            yield Indexed._make((*about, depends_on, signature, self.home.root, digest, note_id))
+        query = f"SELECT {_COLUMNS} FROM notes CROSS JOIN bodies USING (id) WHERE {condition} AND {where}"
+        if order:
+            query += f" ORDER BY {order}"
+        for row in self.db.execute(query, [*values, *names]):
+            yield Indexed(self.home.root, row)
 
     def applying(self, place: Place | None) -> tuple[str, list[str]]:
         """An SQL condition on `notes`, and its values."""
@@ -160,3 +207,14 @@ class Index:
 
     def close(self) -> None:
         self.db.close()
+
+
+def in_precedence(indexes: Sequence[Index], place: Place) -> Iterator[Indexed]:
+    """The notes of all the indexes in the order of PRECEDENCE, each read as it is asked for."""
+    ranked = []
+    for number, index in enumerate(indexes):
+        where, values = index.applying(place)
+        query = f"SELECT {PRECEDENCE}, {number}, id FROM notes WHERE {where} ORDER BY {PRECEDENCE}"
+        ranked.append(index.db.execute(query, values))
+    for *_, number, note_id in merge(*ranked):
+        yield indexes[number].by_id(note_id)

@@ -74,7 +74,7 @@ class Graph:
         if name not in self._named:
             groups = self._named[name] = {}
             for index in self._indexes:
-                for note in index.select(self._place, "name_key = ?", [name]):
+                for note in index.named(name, self._place):
                     for group in (("path", _path_key(note.path)), ("scope", note.scope), ("any", "")):
                         groups.setdefault(group, []).append(note)
         return self._named[name]

@@ -9,12 +9,16 @@ from pathlib import Path
 from typing import TypeVar
 from zlib import crc32
 
+from kb.base import git
 from kb.base.databases import is_unwritable
 from kb.base.layout import Home, checkout_at
+from kb.index import writer
 from kb.index.database import copy_in_memory, discard_index, empty_database, index_file, open_database
 from kb.index.freshness import MAIN, head_of, mark_refreshed
 from kb.index.index import Index
+from kb.notes import paths
 from kb.notes.scan import scan, signature
+from kb.store import repository
 from kb.store.format import require_known_format_at
 from kb.store.settings_file import attached_teams
 
@@ -108,27 +112,24 @@ def refresh(index: Index, deadline: float | None = None) -> None:
         mark_refreshed(home, started)
 
 
-def index_written(home: Home, paths: Collection[str]) -> None:
+def index_written(home: Home, written: Collection[str]) -> None:
     """Index files that kb has just written or removed, so that the very next prompt knows of them.
 
     It looks at no other file, and where it cannot be done at once it is left to the next refresh.
     """
     if not index_file(home).exists() or head_of(home) != MAIN:
         return
-    from kb.index.writer import rewrite
-    from kb.notes.paths import kind_of
-
     signatures = {
         path: signature(home.root, path) if os.path.lexists(home.root / path) else None
-        for path in paths
-        if kind_of(path)
+        for path in written
+        if paths.kind_of(path)
     }
     with suppress(sqlite3.DatabaseError), closing(open_database(home, 0.2, create=False)) as db, db:
         db.execute("BEGIN IMMEDIATE")
         asked = "SELECT path, signature FROM notes WHERE path = ?"
         before = dict(row for path in signatures for row in db.execute(asked, (path,)))
         after = {path: signed for path, signed in signatures.items() if signed is not None}
-        rewrite(db, home.root, signatures, None)
+        writer.rewrite(db, home.root, signatures, None)
         if tree := db.execute("SELECT tree FROM indexed").fetchone()[0]:
             db.execute("UPDATE indexed SET tree = ?", (str(int(tree) - _digest(before) + _digest(after)),))
 
@@ -144,22 +145,17 @@ def _catch_up(index: Index, on_disk: dict[str, int], deadline: float | None) -> 
     changed.update((path, signed) for path, signed in on_disk.items() if indexed.get(path) != signed)
     if not changed:
         return True
-    from kb.index.writer import rewrite
-
-    return rewrite(index.db, index.home.root, changed, deadline)
+    return writer.rewrite(index.db, index.home.root, changed, deadline)
 
 
 def _differing_from_main(home: Home, notes: Collection[str]) -> set[str]:
-    from kb.base.git import git_list
-    from kb.store.repository import Repository
-
-    repository = Repository(home)
-    if repository.worktree.branch() == repository.main or not repository.branches.tip(repository.main):
+    opened = repository.Repository(home)
+    if opened.worktree.branch() == opened.main or not opened.branches.tip(opened.main):
         return set()
-    changed = git_list(
-        home.root, "diff", "--name-only", "--no-renames", "-z", f"refs/heads/{repository.main}", "--"
+    changed = git.git_list(
+        home.root, "diff", "--name-only", "--no-renames", "-z", f"refs/heads/{opened.main}", "--"
     )
-    changed += git_list(home.root, "ls-files", "--others", "-z")
+    changed += git.git_list(home.root, "ls-files", "--others", "-z")
     folders = {str(folder) for path in changed if path.startswith("skills/") for folder in Path(path).parents}
     differing = set(changed)
     return {path for path in notes if path in differing or os.path.dirname(path) in folders}

@@ -51,7 +51,7 @@ class Judge:
             self._changed(note)
             or self._superseded(note)
             or self._stale(note)
-            or self._outdefined(note)
+            or self._defined_otherwise(note)
             or self._duplicate(note)
         )
 
@@ -111,7 +111,7 @@ class Judge:
             reached.update(newer)
         return note in reached
 
-    def _outdefined(self, note: Indexed) -> Verdict | None:
+    def _defined_otherwise(self, note: Indexed) -> Verdict | None:
         if note.kind != "semantic" or not note.term:
             return None
         definitions, is_global = self._definitions_of(folded(note.term)), note.scope == GLOBAL
@@ -120,7 +120,8 @@ class Judge:
             return Verdict("overridden", f"the project has its own definition in {self._names(own)}", own)
         rivals = []
         for digest, other in definitions[is_global].items():
-            rivals += [other] * (digest != note.digest)
+            if digest != note.digest:
+                rivals.append(other)
             if len(rivals) > _MOST_NAMED:
                 break
         if rivals:
@@ -141,16 +142,19 @@ class Judge:
         if note.digest not in self._first_copies:
             copies = self._select("digest = ?", note.digest, FIRST_COPY)
             self._first_copies[note.digest] = next(
-                (copy for copy in copies if copy == note or self._is_sound(copy)), None
+                (copy for copy in copies if copy == note or self._is_given_but_for_copies(copy)), None
             )
         first = self._first_copies[note.digest]
         if first is None or first == note:
             return None
         return Verdict("duplicate", f"it says the same as {self.name(first)}, which is given", (first,))
 
-    def _is_sound(self, note: Indexed) -> bool:
+    def _is_given_but_for_copies(self, note: Indexed) -> bool:
         return not (
-            self._changed(note) or self._superseded(note) or self._stale(note) or self._outdefined(note)
+            self._changed(note)
+            or self._superseded(note)
+            or self._stale(note)
+            or self._defined_otherwise(note)
         )
 
     def _select(self, condition: str, value: object, order: str = "path") -> Iterator[Indexed]:
@@ -158,4 +162,5 @@ class Judge:
             yield from index.select(self._place, condition, [value], order)
 
     def _names(self, notes: Sequence[Indexed]) -> str:
-        return ", ".join(map(self.name, notes[:_MOST_NAMED])) + " and others" * (len(notes) > _MOST_NAMED)
+        names = ", ".join(map(self.name, notes[:_MOST_NAMED]))
+        return f"{names} and others" if len(notes) > _MOST_NAMED else names

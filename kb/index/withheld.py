@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from kb.base.layout import GLOBAL
 from kb.base.place import Place
+from kb.index.database import has_key
 from kb.index.index import OFF_MAIN, Index, Indexed
 from kb.index.links import name_key
 from kb.index.refresh import consult
 from kb.index.verdicts import Cause, Judge
 from kb.notes.staleness import Catalog
 from kb.store.repository import Repository
-from kb.text.words import composed, folded
+from kb.text.words import composed
 
 _NOWHERE = Place(GLOBAL, (), None)
 
@@ -63,9 +64,11 @@ def _suspects(indexes: Sequence[Index]) -> Iterator[tuple[Indexed | None, Index]
         for (name,) in index.db.execute("SELECT name_key FROM links WHERE relation = 'supersedes'")
     }
     for index in indexes:
-        rows = index.db.execute("SELECT path, name_key, digest, expires || depends_on || term_key FROM notes")
-        for path, name, digest, has_conditions in rows:
-            if has_conditions or name in superseded or copies[digest] > 1:
+        conditional = " OR ".join(map(has_key, ("expires", "depends_on", "term")))
+        for path, name, digest, is_conditional in index.db.execute(
+            f"SELECT path, name_key, digest, {conditional} FROM notes"
+        ):
+            if is_conditional or name in superseded or copies[digest] > 1:
                 yield index.get(path), index
 
 
@@ -81,9 +84,7 @@ class _Survey:
         self, indexes: Sequence[Index], places: dict[str, Place], here: Place | None, catalog: Catalog | None
     ) -> None:
         self._indexes, self._places, self._here, self._catalog = indexes, places, here, catalog
-        self._scopes = {
-            scope for index in indexes for (scope,) in index.db.execute("SELECT DISTINCT scope FROM notes")
-        }
+        self._scopes = {scope for index in indexes for scope in index.scopes()}
         self._judges: dict[Place, Judge] = {}
 
     def withheld(self, note: Indexed, index: Index) -> Withheld | None:
@@ -97,7 +98,7 @@ class _Survey:
 
     def _in_one_project(self, note: Indexed, index: Index) -> Withheld | None:
         for place in (self._here, *self._places_of_rivals(note)):
-            if not (place and place.names and any(index.select(place, "id = ?", [note.id]))):
+            if not (place and place.names and index.get(note.path, place)):
                 continue
             if verdict := self._judge(place).verdict(note):
                 cause: Cause = "overridden" if verdict.others else "not_here"
@@ -111,7 +112,7 @@ class _Survey:
         for index in self._indexes:
             for rival in (
                 *index.select(None, superseding, [name_key(note.path)]),
-                *index.select(None, "term_key != '' AND term_key = ?", [folded(note.term)]),
+                *index.defining(note.term, None),
             ):
                 yield self._place_of(rival, index)
 
@@ -126,11 +127,7 @@ class _Survey:
         guessed = [Place(name, (name,), None) for name in names if name in self._scopes]
         attached = [Place(name, (name,), None) for name in index.team_projects or ()]
         return next(
-            (
-                place
-                for place in (*known, *guessed, *attached)
-                if any(index.select(place, "id = ?", [note.id]))
-            ),
+            (place for place in (*known, *guessed, *attached) if index.get(note.path, place)),
             None,
         )
 

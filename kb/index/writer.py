@@ -1,22 +1,21 @@
 """Writes notes into the search index."""
 
-from __future__ import annotations
-
 import sqlite3
 import time
 from collections.abc import Mapping
-from contextlib import closing
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from kb.index import process_pool
 from kb.index.database import PART_BITS
-from kb.index.folder_scopes import settle_scopes
-from kb.index.readers import read_batches
+from kb.index.entries import Entry, read_entry
+from kb.index.folder_scopes import apply_folder_scopes
 
-if TYPE_CHECKING:
-    from kb.index.entries import Entry, Row
-
+Batch = list[tuple[str, int | None]]
+"""Paths and their signatures."""
 _BATCH = 200
+_WORTH_PROCESSES = 2000
 
 
 def rewrite(
@@ -24,21 +23,28 @@ def rewrite(
 ) -> bool:
     """Replace the rows of these paths; None removes one. False where the deadline cut it short."""
     # The profile first, since that matters most if time runs out.
-    paths = sorted(signatures, key=lambda path: (not path.startswith("profile/"), path))
-    batches = [paths[start : start + _BATCH] for start in range(0, len(paths), _BATCH)]
-    to_read = [
-        [(path, signed) for path in batch if (signed := signatures[path]) is not None] for batch in batches
-    ]
+    files = sorted(signatures.items(), key=lambda file: (not file[0].startswith("profile/"), file[0]))
+    batches = [files[start : start + _BATCH] for start in range(0, len(files), _BATCH)]
     done = 0
-    with closing(read_batches(root, to_read)) as read:
+    read_batch = partial(_read, root)
+    in_parallel = deadline is None and len(files) >= _WORTH_PROCESSES
+    with (
+        process_pool.parallel_map(read_batch, batches)
+        if in_parallel
+        else nullcontext(map(read_batch, batches)) as read
+    ):
         for batch, entries in zip(batches, read, strict=True):
-            _remove(db, batch)
+            _remove(db, [path for path, _ in batch])
             _add(db, entries)
             done += 1
             if deadline and time.monotonic() > deadline:
                 break
-    settle_scopes(db)
+    apply_folder_scopes(db)
     return done == len(batches)
+
+
+def _read(root: Path, batch: Batch) -> list[Entry]:
+    return [read_entry(root, path, signature) for path, signature in batch if signature is not None]
 
 
 def _remove(db: sqlite3.Connection, paths: list[str]) -> None:
@@ -51,16 +57,17 @@ def _remove(db: sqlite3.Connection, paths: list[str]) -> None:
 
 
 def _add(db: sqlite3.Connection, entries: list[Entry]) -> None:
-    notes, bodies = [], []
-    words: list[Row] = []
-    links: list[Row] = []
+    if not entries:
+        return
+    notes, bodies, words, links = [], [], [], []
     first_id = db.execute("SELECT coalesce(max(id), 0) + 1 FROM notes").fetchone()[0]
-    for note_id, (about, body, passages, related) in enumerate(entries, first_id):
-        notes.append((note_id, *about))
-        bodies.append((note_id, body))
-        words += [(rowid, *passage) for rowid, passage in enumerate(passages, note_id << PART_BITS)]
-        links += [(note_id, *link) for link in related]
-    db.executemany(f"INSERT INTO notes VALUES ({','.join('?' * 20)})", notes)
+    for note_id, entry in enumerate(entries, first_id):
+        notes.append((note_id, *entry.columns.values()))
+        bodies.append((note_id, entry.body))
+        words += [(rowid, *passage) for rowid, passage in enumerate(entry.passages, note_id << PART_BITS)]
+        links += [(note_id, *link) for link in entry.links]
+    columns = ["id", *entries[0].columns]
+    db.executemany(f"INSERT INTO notes ({', '.join(columns)}) VALUES ({','.join('?' * len(columns))})", notes)
     db.executemany("INSERT INTO bodies VALUES (?, ?)", bodies)
     db.executemany("INSERT INTO links VALUES (?, ?, ?, ?)", links)
     db.executemany(

@@ -1,4 +1,4 @@
-"""The note format, and the gate through which every change to a note goes."""
+"""The note format: reading a note, writing one, and the changes that a person makes to them."""
 
 from kb.base.lazy_modules import load_modules_on_use
 

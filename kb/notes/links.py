@@ -2,12 +2,9 @@
 
 import posixpath
 import re
-from functools import cache
-from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
+from kb.notes import markdown
 
 WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]{1,200})(?:[|#][^\[\]\n]{0,200})?\]\]")
 
@@ -17,19 +14,11 @@ def links_in(path: str, body: str) -> list[str]:
     if "[[" not in body and ".md" not in body.partition("](")[2]:
         return []
     found = []
-    for block in _parser().parse(body):
-        for token in block.children or ():
-            if token.type == "text":
-                found += [name.strip() for name in WIKI_LINK.findall(token.content)]
-            elif token.type == "link_open":
-                address = unquote(str(token.attrs["href"]).partition("#")[0])
-                if address.endswith(".md") and ":" not in address and not address.startswith("/"):
-                    found.append(posixpath.normpath(posixpath.join(posixpath.dirname(path), address)))
+    for token in markdown.inline_tokens(body):
+        if token.type == "text":
+            found += [name.strip() for name in WIKI_LINK.findall(token.content)]
+        elif token.type == "link_open":
+            address = unquote(str(token.attrs["href"]).partition("#")[0])
+            if address.endswith(".md") and ":" not in address and not address.startswith("/"):
+                found.append(posixpath.normpath(posixpath.join(posixpath.dirname(path), address)))
     return found
-
-
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt("commonmark", {"html": False}).disable("emphasis")

@@ -9,7 +9,7 @@ from kb.base.display import first_hidden, one_line, with_line_feeds
 from kb.base.errors import Invalid
 from kb.base.layout import GLOBAL, Kind
 from kb.base.secrets import find_secrets
-from kb.notes import front_matter, paths
+from kb.notes import front_matter, markdown, paths
 from kb.notes.front_matter import Malformed, line_at
 from kb.notes.key_readers import Severity, Unusable
 from kb.notes.keys import KEYS, SKILL_KEYS, Keys
@@ -150,9 +150,10 @@ def decoded(content: bytes) -> str:
 def _conflict_markers(text: str) -> int | None:
     """The line of the first conflict. One shown in a code block is an example."""
     found = _CONFLICT_MARKERS.search(text)
-    if found is None or len(re.findall(r"(?m)^ {0,3}(?:```|~~~)", text[: found.start()])) % 2:
+    if found is None:
         return None
-    return line_at(text, found.start())
+    line = line_at(text, found.start())
+    return None if markdown.is_in_code_block(text, line) else line
 
 
 def _read_keys(note: Note, entries: dict[str, Entry]) -> None:

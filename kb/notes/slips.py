@@ -1,19 +1,15 @@
 """Slips of the hand that leave a note readable, but keep it from doing what was meant."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
 
-from kb.base import project_names
-from kb.base.layout import FOLDERS, GLOBAL
-from kb.base.place import Place
-from kb.index.index import Index
+from kb.base.layout import FOLDERS
 from kb.notes import front_matter, paths
 from kb.notes.front_matter import line_at
-from kb.notes.note import Note, Problem, key_entries
 from kb.notes.keys import KEYS
-from kb.store.projects import Projects
+from kb.notes.note import Note, Problem, key_entries
 
 _OTHER_TOOLS_KEYS = ("name", "metadata", "score", "resource", "resources", "team", "original", "source")
 _OTHER_MARKDOWN = (".markdown", ".mdown", ".mkd", ".mdx", ".mdc", ".txt")
@@ -59,39 +55,6 @@ def unread_files(root: Path) -> Iterator[Problem]:
                 yield Problem(path, 1, f"it is not read. Rename it to {paths.SKILL_FILE}.", "warning")
 
 
-def unmatched_scopes(
-    indexes: Sequence[Index], projects: Projects, here: Place | None
-) -> Iterator[tuple[str, str]]:
-    """Each note whose scope is no project's, with the cause.
-
-    A whole name may be of a project on another machine. It is reported once, and only if a person wrote it.
-    """
-    known = [*projects.known(), *(link.project for link in projects.lineage.links())]
-    names = {name for project in known for name in projects.names(project)} | {*(here.names if here else ())}
-    short_names = projects.short_names()
-    rows = indexes[0].db.execute(
-        "SELECT scope, scope_is_stated, path, origin FROM notes WHERE scope != ? AND problem = '' ORDER BY path",
-        (GLOBAL,),
-    )
-    unmatched: dict[str, dict[str, str]] = {}
-    for scope, is_stated, path, origin in rows.fetchall():
-        if scope not in names and (is_stated or not any(scope.startswith(f"{name}/") for name in names)):
-            unmatched.setdefault(scope, {})[path] = origin
-    for scope, origins in unmatched.items():
-        is_whole = project_names.is_project_folder(scope)
-        if is_whole and (not known or project_names.is_made_up(scope) or "learned" in origins.values()):
-            continue
-        near = " or ".join(f"`{each}`" for each in short_names.nearest(scope, 0.9 if is_whole else 0.6))
-        advice = (
-            f"Did you mean {near}?" if near else "Write `global`, or the `project` of `kb status --json`."
-        )
-        for path in list(origins)[: 1 if is_whole else None]:
-            yield (
-                path,
-                f"the scope `{scope}` matches no project on this machine, so no agent here gets it. {advice}",
-            )
-
-
 def _near_miss_keys(note: Note) -> Iterator[Problem]:
     entries = key_entries(note.kind, front_matter.parse(note.text).entries)
     unused = [key for key in KEYS if key not in entries]
@@ -99,4 +62,6 @@ def _near_miss_keys(note: Note) -> Iterator[Problem]:
         if key in KEYS or key in _OTHER_TOOLS_KEYS:
             continue
         for meant in get_close_matches(key[:40], unused, n=1, cutoff=0.8):
-            yield Problem(note.path, entry.line, f"kb does not read `{key}`. Did you mean `{meant}`?", "warning")
+            yield Problem(
+                note.path, entry.line, f"kb does not read `{key}`. Did you mean `{meant}`?", "warning"
+            )

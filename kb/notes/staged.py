@@ -7,9 +7,8 @@ import sys
 from collections.abc import Iterator
 
 from kb.base.display import printable
-from kb.gate import errors_in
 from kb.notes import paths
-from kb.notes.note import MAX_BYTES, Problem
+from kb.notes.note import MAX_BYTES, Problem, errors_in
 
 REFUSED = 3
 _RECORD = r"(?:pending|accepted|rejected)/[0-9a-f]{8}\.md"

@@ -35,7 +35,9 @@ class _Loader(yaml.CBaseLoader):
             raise yaml.YAMLError("not lines of `key: value`")
         pairs = []
         while not isinstance(key := self.get_event(), yaml.MappingEndEvent):
-            pairs.append(Pair(str(self._value(key, 1)), self._value(self.get_event(), 1), key.start_mark.line))
+            pairs.append(
+                Pair(str(self._value(key, 1)), self._value(self.get_event(), 1), key.start_mark.line)
+            )
         _document_end, after = self.get_event(), self.get_event()
         if not isinstance(after, yaml.StreamEndEvent):
             raise yaml.YAMLError("more than one document")

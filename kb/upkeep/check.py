@@ -1,10 +1,11 @@
-"""Every problem of the notes in a work tree."""
+"""`kb check`: every problem of the notes in a work tree."""
 
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from kb.base.layout import FOLDERS, KINDS
+from kb.base import project_names
+from kb.base.layout import FOLDERS, GLOBAL, KINDS
 from kb.base.place import Place
 from kb.index.index import Index
 from kb.index.links import Graph, Relation
@@ -15,8 +16,9 @@ from kb.notes.files import load_note
 from kb.notes.front_matter import line_at
 from kb.notes.note import Note, Problem
 from kb.notes.scan import scan
-from kb.notes.slips import slips_in, unmatched_scopes, unread_files
+from kb.notes.slips import slips_in, unread_files
 from kb.notes.staleness import Catalog
+from kb.store.projects import Projects
 from kb.store.repository import Repository
 from kb.text.words import folded
 
@@ -43,7 +45,7 @@ def check_repository(repository: Repository, here: Place | None, catalog: Catalo
             *_link_problems(indexes),
             *(
                 Problem(path, _line_of("scope", load_note(repository.root, path)), message, "warning")
-                for path, message in unmatched_scopes(indexes, repository.projects, here)
+                for path, message in _unmatched_scopes(indexes, repository.projects, here)
             ),
             *(
                 _withheld_problem(each, repository.root)
@@ -87,7 +89,7 @@ def _misnamed_folders(root: Path) -> Iterator[Problem]:
 def _link_problems(indexes: Sequence[Index]) -> Iterator[Problem]:
     graph = Graph(indexes, None)
     relations: tuple[Relation, ...] = ("link", "supersedes")
-    for note in indexes[0].select(None, "id IN (SELECT source FROM links)"):
+    for note in indexes[0].with_links():
         found = [
             (written, f"there is no readable note `{written}`. Mend or remove the link.")
             for relation in relations
@@ -104,6 +106,38 @@ def _link_problems(indexes: Sequence[Index]) -> Iterator[Problem]:
             # Finding a line reads the text again, which a note of nothing but broken links would make slow.
             at = text.find(written.rpartition("/")[2]) if number < 100 else 0
             yield Problem(note.path, line_at(text, max(at, 0)), message, "warning")
+
+
+def _unmatched_scopes(
+    indexes: Sequence[Index], projects: Projects, here: Place | None
+) -> Iterator[tuple[str, str]]:
+    """Each note whose scope is no project's, with the cause.
+
+    A whole name may be of a project on another machine. It is reported once, and only if a person wrote it.
+    """
+    known = [*projects.known(), *(link.project for link in projects.lineage.links())]
+    names = {name for project in known for name in projects.names(project)} | {*(here.names if here else ())}
+    short_names = projects.short_names()
+    unmatched: dict[str, dict[str, str]] = {}
+    for note in indexes[0].select(None, order="path"):
+        is_in_subfolder = not note.scope_is_stated and any(
+            note.scope.startswith(f"{name}/") for name in names
+        )
+        if note.scope != GLOBAL and note.scope not in names and not is_in_subfolder:
+            unmatched.setdefault(note.scope, {})[note.path] = note.origin
+    for scope, origins in unmatched.items():
+        is_whole = project_names.is_project_folder(scope)
+        if is_whole and (not known or project_names.is_made_up(scope) or "learned" in origins.values()):
+            continue
+        near = " or ".join(f"`{each}`" for each in short_names.nearest(scope, 0.9 if is_whole else 0.6))
+        advice = (
+            f"Did you mean {near}?" if near else "Write `global`, or the `project` of `kb status --json`."
+        )
+        for path in list(origins)[: 1 if is_whole else None]:
+            yield (
+                path,
+                f"the scope `{scope}` matches no project on this machine, so no agent here gets it. {advice}",
+            )
 
 
 def _withheld_problem(withheld: Withheld, own_root: Path) -> Problem:

@@ -1,5 +1,3 @@
-import re
-
 import pytest
 import yaml
 from hypothesis import HealthCheck, given, settings
@@ -208,14 +206,13 @@ PLAIN_PARTS = ["one", "é", "1.0", "-", "+", "/", ":", ": ", " ", ", ", "#", "\t
         max_size=4,
     )
 )
-def test_plain_entries_read_as_they_would_through_yaml(lines):
-    def read():
+def test_a_line_that_yaml_refuses_changes_no_other_key(lines):
+    def read(more):
+        block = "".join(form.format(key, value) for key, form, value in lines)
         try:
-            return front_matter.parse(f"---\n{''.join(form.format(k, v) for k, form, v in lines)}---\nBody")
-        except front_matter.Malformed as error:
-            return str(error)
+            entries = front_matter.parse(f"---\nz: first\n{block}{more}---\nBody").entries
+        except front_matter.Malformed:
+            return None
+        return {key: (entry.line, str(entry.value).split()) for key, entry in entries.items() if key != "y"}
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(front_matter, "_PLAIN_ENTRY", re.compile("(?!)"))
-        through_yaml = read()
-    assert read() == through_yaml
+    assert read("y: Use when: deploying\n") == read("y: Deploying\n")

@@ -1,7 +1,10 @@
-"""The text that an agent is given."""
+"""Which notes an agent is given at the start of a session and with a prompt, and how much of each.
+
+This file decides order and room. `relevance` finds the notes that a prompt is about, `draft` holds what has been
+added, and `phrases` has the wording and the layout.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
-from heapq import merge
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -13,9 +16,8 @@ from kb.hook.recall import phrases
 from kb.hook.recall.draft import Context, Draft
 from kb.hook.recall.phrases import size
 from kb.hook.recall.relevance import Relevant, Topic, relevant
-from kb.index.database import PRECEDENCE
 from kb.index.freshness import is_refresh_due
-from kb.index.index import Index, Indexed
+from kb.index.index import Index, Indexed, in_precedence
 from kb.index.verdicts import Judge
 from kb.notes.staleness import Catalog
 from kb.text.words import folded
@@ -28,7 +30,7 @@ _INDEX_BYTES, _INDEX_BYTES_AFTER_PROFILE = 2000, 400
 """Kept for the index of the rest, where not everything fits."""
 _MOST_LINE_BYTES, _MOST_JUDGED = START_BYTES * 5 // 4, 2000
 """At the start, notes are looked at until their index alone would take this much, or this many have been."""
-_MOST_LINKED = 12
+_MOST_LINKED, _LINKED_BYTES = 12, PROMPT_BYTES // 8
 
 
 class Skill(NamedTuple):
@@ -44,48 +46,54 @@ def at_start(
 
     A resumed session passes the marks it was `given`, and gets only what is new among these.
     """
-    judge, root = Judge(indexes, place, catalog), indexes[0].home.root
-    draft = Draft(judge, root, START_BYTES)
-    notes, unseen = _first_to_give(indexes, place, draft)
-    fulls = [draft.full(note) for note in notes]
-    all_fit = not unseen and None not in fulls and sum(size(text or "") for text in fulls) <= draft.room
+    draft = Draft(Judge(indexes, place, catalog), indexes[0].home.root, START_BYTES)
+    notes, unseen = _most_needed(indexes, place, draft)
+    all_fit = not unseen and draft.has_room_for(notes)
     if not all_fit:
         draft.keep_room_for_more(f"About {unseen + len(notes):,} more notes")
+    rest = _add_in_full(draft, notes, keep_room_for_index=not all_fit)
+    unlisted = [note for note in rest if not draft.add_line(note)]
+    draft.drop(given)
+    return draft.finished(is_refresh_due(indexes, place), _left_out(len(unlisted), unseen))
 
+
+def _most_needed(indexes: Sequence[Index], place: Place, draft: Draft) -> tuple[list[Indexed], int]:
+    """More notes than could fit, in the order to give them; and how many others were not looked at."""
+    notes: list[Indexed] = []
+    line_bytes = 0
+    for judged, note in enumerate(in_precedence(indexes, place)):
+        if judged == _MOST_JUDGED or line_bytes > _MOST_LINE_BYTES:
+            return notes, sum(index.count(place) for index in indexes) - judged
+        if draft.admits(note):
+            note.body = note.body[:START_BYTES]  # No more could fit, and long bodies would fill the memory.
+            notes.append(note)
+            line_bytes += size(draft.line(note))
+    return notes, 0
+
+
+def _add_in_full(draft: Draft, notes: list[Indexed], keep_room_for_index: bool) -> list[Indexed]:
+    """Adds each note that fits, and returns the others."""
     rest = []
     index_bytes = size(phrases.INDEX_HEADING) + sum(size(draft.line(note)) for note in notes)
     for note in notes:
-        others = index_bytes - size(draft.line(note))
-        kept = min(others, _INDEX_BYTES_AFTER_PROFILE if note.kind == "profile" else _INDEX_BYTES)
-        if draft.add_full(note, draft.room - (0 if all_fit else kept)):
-            index_bytes = others
+        index_of_others = index_bytes - size(draft.line(note))
+        room = draft.room
+        if keep_room_for_index:
+            room -= min(
+                index_of_others, _INDEX_BYTES_AFTER_PROFILE if note.kind == "profile" else _INDEX_BYTES
+            )
+        if draft.add_full(note, room):
+            index_bytes = index_of_others
         else:
             rest.append(note)
-    left = unseen + sum(not draft.add_line(note) for note in rest)
-    left_out = f"{'About ' * bool(unseen)}{counted(left, 'more note')}" if left else ""
-    draft.drop(given)
-    return draft.finished(is_refresh_due(indexes, place), left_out)
+    return rest
 
 
-def _first_to_give(indexes: Sequence[Index], place: Place, draft: Draft) -> tuple[list[Indexed], int]:
-    """More notes than could fit, the most needed first; and how many others were not looked at."""
-
-    def in_order(number: int) -> Iterator[tuple[int, ...]]:
-        where, values = indexes[number].applying(place)
-        return indexes[number].db.execute(
-            f"SELECT {PRECEDENCE}, {number}, id FROM notes WHERE {where} ORDER BY {PRECEDENCE}", values
-        )
-
-    notes: list[Indexed] = []
-    line_bytes = 0
-    for judged, (*_, number, note_id) in enumerate(merge(*map(in_order, range(len(indexes))))):
-        if judged == _MOST_JUDGED or line_bytes > _MOST_LINE_BYTES:
-            return notes, sum(index.count(place) for index in indexes) - judged
-        if draft.admits(note := indexes[number].by_id(note_id)):
-            # A body that cannot fit is not needed, and many of them would fill the memory.
-            notes.append(note._replace(body=note.body[:START_BYTES]))
-            line_bytes += size(draft.line(note))
-    return notes, 0
+def _left_out(unlisted: int, unseen: int) -> str:
+    """Some of the unseen notes may be withheld, so a count that includes them is rough."""
+    if unseen:
+        return f"About {counted(unlisted + unseen, 'more note')}"
+    return counted(unlisted, "more note") if unlisted else ""
 
 
 def for_prompt(
@@ -102,11 +110,11 @@ def for_prompt(
     wanted = [found for found in about if draft.lacks(found.note)]
     linked = _linked([found.note for found in about], draft)
 
-    texts = [draft.full(note) for note in (*(found.note for found in wanted), *linked)]
-    if None in texts or sum(size(text or "") for text in texts) > draft.room:
+    if not draft.has_room_for([*(found.note for found in wanted), *linked]):
         draft.keep_room_for_more()
-    needs = [size(text) if text else PROMPT_BYTES for text in texts]
-    needs[len(wanted) :] = [min(sum(needs[len(wanted) :]), PROMPT_BYTES // 8)] * bool(linked)
+    needs = [draft.full_size(found.note) for found in wanted]
+    if linked:
+        needs.append(min(sum(map(draft.full_size, linked)), _LINKED_BYTES))
     for number, found in enumerate(wanted):
         room = _share(draft.room, needs[number:])
         if found.note.kind == "skill":
@@ -130,6 +138,7 @@ def _admitted(candidates: Iterator[Relevant], draft: Draft) -> Iterator[Relevant
 
 
 def _linked(notes: Sequence[Indexed], draft: Draft) -> list[Indexed]:
+    """The notes one link away, in either direction, that the agent does not have yet."""
     graph = draft.judge.graph
     near = chain.from_iterable(
         islice(side(note, "link"), _MOST_LINKED)
@@ -164,7 +173,7 @@ def active_skills(indexes: Sequence[Index], place: Place, catalog: Catalog | Non
             (note.root / note.path).parent,
         )
         for index in indexes
-        for note in index.select(place, "path >= 'skills/' AND path < 'skills0'", order="path")
+        for note in index.skills(place)
         if judge.verdict(note) is None
     ]
     by_name: dict[str, Skill] = {}

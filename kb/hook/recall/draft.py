@@ -1,11 +1,14 @@
-"""A context being filled. Nothing is added that would take it past its size."""
+"""The text for an agent while it is being filled. Nothing is added that would take it past its size.
 
-from collections.abc import Collection
+Each thing that is given has a number, its mark. A session keeps the marks, so that nothing is given twice.
+"""
+
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-from kb.hook.recall import phrases
+from kb.hook.recall import excerpts, phrases
 from kb.hook.recall.phrases import size
 from kb.hook.recall.relevance import Relevant, Topic
 from kb.index.index import Indexed
@@ -27,11 +30,16 @@ class Context(NamedTuple):
     """Whether the index may be behind the files, so that the caller should refresh it in the background."""
 
 
+def _line_mark(full_mark: int) -> int:
+    """A note in full is marked by its signature, and its line in the index by this."""
+    return ~full_mark
+
+
 class Draft:
     def __init__(self, judge: Judge, root: Path, limit: int, given: Collection[int] = ()) -> None:
         self.judge, self._root, self._limit, self._given = judge, root, limit, set(given)
         self.room = limit - size(phrases.OPENING + phrases.CLOSING)
-        # Each by its mark.
+        # Notes in full or in part, lines of the index, and the notes that count as given; each by its mark.
         self._texts: dict[int, str] = {}
         self._lines: dict[int, str] = {}
         self._notes: dict[int, Indexed] = {}
@@ -44,13 +52,24 @@ class Draft:
         if verdict and verdict.cause == "conflict" and note.term and self._notices < _MOST_NOTICES:
             names = sorted(map(self.judge.name, (note, *verdict.others)))
             notice = phrases.conflict_notice(note.term, names)
-            self._notices += self._add(self._texts, notice, crc32(folded(note.term).encode()))
+            if self._add(self._texts, notice, crc32(folded(note.term).encode())):
+                self._notices += 1
         return verdict is None
 
     def lacks(self, note: Indexed) -> bool:
+        """Whether the agent has yet to get the note in full."""
         return note.signature not in self._given
 
-    def full(self, note: Indexed) -> str | None:
+    def has_room_for(self, notes: Sequence[Indexed]) -> bool:
+        """Whether all of them can be given in full."""
+        return sum(map(self.full_size, notes)) <= self.room
+
+    def full_size(self, note: Indexed) -> int:
+        """One that is never given in full counts as the whole limit."""
+        text = self._full(note)
+        return size(text) if text else self._limit
+
+    def _full(self, note: Indexed) -> str | None:
         """None for a skill, which the agent loads itself, and for a note that could never fit."""
         can_fit = note.kind != "skill" and len(note.body) < self._limit
         return phrases.in_full(self.judge.name(note), note) if can_fit else None
@@ -59,7 +78,7 @@ class Draft:
         return phrases.index_line(self.judge.name(note), note)
 
     def add_full(self, note: Indexed, room: int) -> bool:
-        text = self.full(note)
+        text = self._full(note)
         if text is None or size(text) > room or not self._add(self._texts, text, note.signature):
             return False
         self._notes[note.signature] = note
@@ -72,9 +91,9 @@ class Draft:
         if room < _SMALLEST_PART:
             return False
         passage = phrases.harmless(note.body[found.start : found.stop])
-        part = phrases.excerpt(passage, room, topic.weights_in)
+        part = excerpts.excerpt(passage, room, topic.weights_in)
         # Marked by its heaviest line, so that the same matter with other margins is not given again.
-        core = phrases.heaviest(part.splitlines() or [""], topic.weights_in)
+        core = excerpts.heaviest(part.splitlines() or [""], topic.weights_in)
         mark = hash((note.signature, found.start, crc32(core.encode())))
         if self._add(self._texts, phrases.in_part(name, note, part), mark):
             self._notes[mark] = note
@@ -83,11 +102,11 @@ class Draft:
     def add_skill(self, note: Indexed) -> None:
         """Agents load a skill themselves, so naming it for a prompt is giving it."""
         if self.add_line(note):
-            self._notes[~note.signature] = note
+            self._notes[_line_mark(note.signature)] = note
 
     def add_line(self, note: Indexed) -> bool:
         heading = 0 if self._lines else size(phrases.INDEX_HEADING)
-        return self._add(self._lines, self.line(note), ~note.signature, heading)
+        return self._add(self._lines, self.line(note), _line_mark(note.signature), heading)
 
     def keep_room_for_more(self, left_out: str = "") -> None:
         """Call before a part or a line is added, so that the agent can be told how to read the rest."""
@@ -95,10 +114,11 @@ class Draft:
         self._points_to_more = True
 
     def drop(self, marks: Collection[int]) -> None:
+        """Take out what a resumed session has already, and the index line of a note that it has in full."""
         for mark in marks:
             for section in (self._texts, self._lines, self._notes):
                 section.pop(mark, None)
-            self._lines.pop(~mark, None)
+            self._lines.pop(_line_mark(mark), None)
 
     def finished(self, refresh_due: bool, left_out: str = "") -> Context:
         text = "".join(self._texts.values())
@@ -106,8 +126,10 @@ class Draft:
             text += phrases.INDEX_HEADING + "".join(self._lines.values())
         if text and self._points_to_more:
             text += phrases.way_to_more(self._root, left_out)
+        if text:
+            text = f"{phrases.OPENING}{text}{phrases.CLOSING}"
         return Context(
-            text and f"{phrases.OPENING}{text}{phrases.CLOSING}",
+            text,
             list(self._notes.values()),
             [*self._texts, *self._lines],
             refresh_due or self.judge.met_change,

@@ -5,18 +5,16 @@ weighed by how much of the prompt it accounts for, and given only if that is mor
 The numbers were chosen with tests/benchmarks/recall.py.
 """
 
-import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from itertools import islice
 from math import log
 from typing import NamedTuple
 
 from kb.base.place import Place
 from kb.hook.recall.weak_words import EMPTY, is_vague
-from kb.index.database import PART_BITS, TOKENIZER
-from kb.index.index import Index, Indexed, Match
+from kb.index.index import Index, Indexed, Passage
+from kb.index.word_counts import Counts, counts_in
 from kb.text.words import searchable, words_of
 
 _PROMPT_EDGE = 1500
@@ -32,9 +30,6 @@ _BAR, _BAR_AMONG_FEW, _MANY_NOTES = 0.46, 0.36, 16
 _BAR_GROWTH = 0.45
 _SHARE_OF_BAR, _SHARE_OF_BEST = 0.6, 0.35
 """Once one passage has passed its bar, what each further one must weigh."""
-
-Counts = dict[str, tuple[int, int]]
-"""For each word of the prompt that a passage has: how often in its heading, and how often in all."""
 
 
 class Relevant(NamedTuple):
@@ -58,7 +53,7 @@ class Topic:
         self.weights = {word: _VAGUE if word in self._vague else 1.0 for word in words}
 
     def weights_in(self, texts: Sequence[str]) -> list[float]:
-        found = _counts(list(self.weights), [("", searchable(text)) for text in texts])
+        found = counts_in(list(self.weights), [("", searchable(text)) for text in texts])
         return [self.weight_of(counts, 0) for counts in found]
 
     def weight_of(self, counts: Counts, body_length: int) -> float:
@@ -72,9 +67,8 @@ class Topic:
         """Vague words alone count only where they are most of the prompt, as in "start the app"."""
         if counts.keys() - self._vague:
             return True
-        return len(counts) > 1 and sum(map(self.weights.__getitem__, counts)) > 0.6 * sum(
-            self.weights.values()
-        )
+        met = sum(self.weights[word] for word in counts)
+        return len(counts) > 1 and met > 0.6 * sum(self.weights.values())
 
     def bar(self, body_length: int, notes: int) -> float:
         """The weight that is more than chance. Chance grows with the prompt, the passage and the number of notes."""
@@ -83,68 +77,35 @@ class Topic:
         return float(base * min(sum(self.weights.values()), 8 + body_length / 40) ** _BAR_GROWTH)
 
 
-class _Passage(NamedTuple):
-    heading: str
-    body: str
-    start: int
-    stop: int
-    source: Index
+class _Found(NamedTuple):
+    passage: Passage
+    index: Index
     note_id: int
 
 
 def relevant(indexes: Sequence[Index], place: Place, topic: Topic) -> Iterator[Relevant]:
     """Best first. Words that many of the notes have lose weight in `topic`."""
     words = list(topic.weights)
-    passages = [
-        _passage(index, match)
+    found = [
+        _Found(index.passage(match), index, match.note_id)
         for index in indexes
         for match in islice(index.matches(words, place, _MOST_POSTINGS), _MOST_PASSAGES)
     ]
-    if not passages:
+    if not found:
         return
-    found = _counts(words, [(passage.heading, passage.body) for passage in passages])
-    for word, having in Counter(word for counts in found for word in counts).items():
-        topic.weights[word] *= 1 - _COMMON_LOSS * min(log(having, _MOST_PASSAGES), 1)
+    all_counts = counts_in(words, [(each.passage.heading, each.passage.body) for each in found])
+    for word, passages in Counter(word for counts in all_counts for word in counts).items():
+        topic.weights[word] *= 1 - _COMMON_LOSS * min(log(passages, _MOST_PASSAGES), 1)
+
     notes = sum(index.count(place, _MANY_NOTES) for index in indexes)
-    weighed = [
-        (topic.weight_of(counts, len(passage.body)), topic.bar(len(passage.body), notes), passage)
-        for counts, passage in zip(found, passages, strict=True)
-        if topic.is_met_by(counts)
-    ]
-    if best := max((weight for weight, bar, _ in weighed if weight >= bar), default=0):
-        for weight, bar, passage in sorted(weighed, key=lambda each: -each[0] / each[1]):
-            if weight >= max(bar * _SHARE_OF_BAR, best * _SHARE_OF_BEST):
-                yield Relevant(passage.source.by_id(passage.note_id), passage.start, passage.stop)
-
-
-def _passage(index: Index, match: Match) -> _Passage:
-    """Under the note's heading, which is stored with its first passage."""
-    heading, body, start, stop = index.db.execute(
-        """SELECT substr(first.title, 1, 600) || ' ' || substr(first.keywords, 1, 1000),
-               this.body, this.start, this.stop
-           FROM words AS first, words AS this WHERE first.rowid = ? AND this.rowid = ?""",
-        (match.note_id << PART_BITS, match.passage_id),
-    ).fetchone()
-    return _Passage(heading, body, start, stop, index, match.note_id)
-
-
-def _counts(words: list[str], passages: Sequence[tuple[str, str]]) -> list[Counts]:
-    """A table in memory finds the words, so that they are stemmed exactly as the index stems them."""
-    found: list[Counts] = [{} for _ in passages]
-    with closing(sqlite3.connect(":memory:")) as db:
-        db.executescript(
-            f"""CREATE VIRTUAL TABLE texts USING fts5 (heading, body, content = '', tokenize = '{TOKENIZER}');
-                CREATE VIRTUAL TABLE tokens USING fts5vocab (texts, instance)"""
-        )
-        adding = "INSERT INTO texts (rowid, heading, body) VALUES (?, ?, ?)"
-        db.executemany(adding, [(number, word, "") for number, word in enumerate(words)])
-        stems = {stem: words[row] for stem, row in db.execute("SELECT term, min(doc) FROM tokens GROUP BY 1")}
-        first = len(words)
-        db.executemany(adding, [(number, *passage) for number, passage in enumerate(passages, first)])
-        counting = (
-            "SELECT doc, sum(col = 'heading'), count(*) FROM tokens WHERE term = ? AND doc >= ? GROUP BY 1"
-        )
-        for stem, word in stems.items():
-            for row, in_heading, times in db.execute(counting, (stem, first)):
-                found[row - first][word] = in_heading, times
-    return found
+    weighed = []
+    for each, counts in zip(found, all_counts, strict=True):
+        if topic.is_met_by(counts):
+            length = len(each.passage.body)
+            weighed.append((topic.weight_of(counts, length), topic.bar(length, notes), each))
+    best = max((weight for weight, bar, _ in weighed if weight >= bar), default=0)
+    if not best:
+        return
+    for weight, bar, each in sorted(weighed, key=lambda scored: -scored[0] / scored[1]):
+        if weight >= max(bar * _SHARE_OF_BAR, best * _SHARE_OF_BEST):
+            yield Relevant(each.index.by_id(each.note_id), each.passage.start, each.passage.stop)

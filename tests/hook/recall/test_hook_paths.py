@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from kb.hook.recall.context import active_skills, at_start, for_prompt
-from kb.index import entries, readers, refresh, writer
+from kb.index import refresh, writer
 from kb.index.refresh import consult, index_written
 from tests.helpers import HARBOR, commit_note, write
 
@@ -98,23 +98,18 @@ def test_a_long_first_index_is_left_unfinished_at_the_start(opened, note, start,
     assert len(opened.recall().notes) == 2
 
 
-@pytest.mark.parametrize("readers_work", [True, False])
-def test_many_notes_are_read_by_other_processes_or_else_here(
-    opened, note, project, monkeypatch, readers_work
-):
-    read_here = []
-    read_entry = entries.read_entry
-    monkeypatch.setattr(entries, "read_entry", lambda *file: read_here.append(file) or read_entry(*file))
-    monkeypatch.setattr(readers, "_NOTES_PER_READER", 2)
+@pytest.mark.parametrize("can_fork", [True, False])
+def test_many_notes_are_all_indexed_with_or_without_other_processes(opened, note, monkeypatch, can_fork):
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(writer, "_WORTH_PROCESSES", 2)
     monkeypatch.setattr(writer, "_BATCH", 2)
-    monkeypatch.setattr("os.cpu_count", lambda: 2)
-    if not readers_work:
-        monkeypatch.setattr(readers, "_READER", "raise SystemExit(1)")
-    write(project / "kb/__init__.py", "raise SystemExit('a project must not supply code')")
+    if not can_fork:
+        monkeypatch.setattr("multiprocessing.context.ForkContext.Pool", refuse)
     for number in range(7):
         note(f"n{number}", f"Berth {number} é.")
     assert [each.body for each in opened.search()] == [f"Berth {number} é." for number in range(7)]
-    assert len(read_here) == (0 if readers_work else 7)
 
 
 def test_what_kb_writes_is_known_to_the_next_prompt(opened, note, prompt):
