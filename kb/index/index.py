@@ -1,7 +1,7 @@
 """Reads one repository's search index."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from heapq import merge
 from itertools import accumulate, islice
 from pathlib import Path
@@ -107,6 +107,11 @@ class Index:
     def with_links(self) -> Iterator[Indexed]:
         """The notes that link to or supersede another."""
         return self.select(None, "id IN (SELECT source FROM links)")
+
+    def linking_to(self, name_keys: Container[str]) -> set[int]:
+        """The ids of the notes that link to any of these names, whether or not a note has the name."""
+        rows = self.db.execute("SELECT source, name_key FROM links WHERE relation = 'link'")
+        return {source for source, name_key in rows if name_key in name_keys}
 
     def skills(self, place: Place) -> Iterator[Indexed]:
         # A range of paths, which unlike `kind` has an index. "0" is the character after "/".

@@ -12,6 +12,7 @@ from kb.base.secrets import find_secrets
 from kb.notes import front_matter, markdown, paths
 from kb.notes.front_matter import Malformed, line_at
 from kb.notes.key_readers import Severity, Unusable
+from kb.notes.key_readers import dependency_from as dependency_from
 from kb.notes.keys import KEYS, SKILL_KEYS, Keys
 from kb.notes.links import links_in
 from kb.notes.yaml_entries import Entry

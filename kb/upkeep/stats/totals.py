@@ -117,9 +117,8 @@ def _with_reach(
     indexes: list[Index], place: Place | None, timeline: Timeline
 ) -> Iterator[tuple[Indexed, Reach]]:
     for index in indexes:
-        stated = {note_id for (note_id,) in index.db.execute("SELECT id FROM notes WHERE scope_is_stated")}
         for note in index.select(place):
-            yield note, timeline.reach_of(note, index, note.id in stated)
+            yield note, timeline.reach_of(note, index, note.scope_is_stated)
 
 
 def _decisions(queue: Queue, logs: dict[Path, list[Commit]]) -> tuple[Decisions, list[str], list[str]]:

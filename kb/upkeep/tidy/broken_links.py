@@ -16,8 +16,7 @@ def mended_links(inventory: Inventory, notes: list[Indexed]) -> Iterator[Draft]:
     """A candidate writes one file, so links to a note that was merged away are mended afterwards."""
     merges = inventory.branch.records("accepted", holding=f"\nagent: {AUTHOR}".encode())
     moved = {name_key(path): each.path for each in merges if each.content for path in each.removes}
-    rows = inventory.index.db.execute("SELECT source, name_key FROM links WHERE relation = 'link'")
-    sources = {source for source, name in rows if name in moved}
+    sources = inventory.index.linking_to(moved)
     for note in notes:
         if (
             note.id in sources

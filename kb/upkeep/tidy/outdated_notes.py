@@ -39,7 +39,5 @@ def removals(inventory: Inventory, notes: list[Indexed]) -> Iterator[Draft]:
 
 def _has_namesake(inventory: Inventory, note: Indexed, newer: Indexed) -> bool:
     place, name = inventory.place_of(note.scope), name_key(note.path)
-    named = (
-        each for index in inventory.findings.indexes for each in index.select(place, "name_key = ?", [name])
-    )
+    named = (each for index in inventory.findings.indexes for each in index.named(name, place))
     return any(each not in (note, newer) for each in named)

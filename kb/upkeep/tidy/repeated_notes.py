@@ -12,7 +12,7 @@ from kb.candidates.record import Candidate
 from kb.index.index import Indexed
 from kb.index.links import name_key
 from kb.notes import front_matter, paths
-from kb.notes.note import ORIGINS
+from kb.notes.key_readers import ORIGINS
 from kb.notes.note_text import KeyValue, with_keys
 from kb.text.words import folded
 from kb.upkeep.tidy.duplicates import joinable, text_of, wording
