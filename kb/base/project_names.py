@@ -85,3 +85,8 @@ def short_name(name: str) -> str:
 def is_project_folder(folder: str) -> bool:
     """Whether a path below memories/ or semantics/ starts with a name in one of the three forms."""
     return re.fullmatch(_PROJECT_FOLDER, folder.lower()) is not None
+
+
+def is_path(typed: str) -> bool:
+    """Whether a person named a project by its folder."""
+    return typed.startswith(("/", "~", "./", "../")) or typed in (".", "..")

@@ -118,7 +118,7 @@ class CandidatesBranch:
                 repository.objects.write_blob(write_record(candidate)),
             )
         _parsed.clear()
-        shredder.discard_later(repository, CANDIDATES)
+        shredder.discard_history_later(repository, CANDIDATES)
         repository.branches.advance(CANDIDATES, old, self._commit(self._fork_point(), files, subject), "kb")
         shredder.shred(repository, CANDIDATES)
 

@@ -1,3 +1,5 @@
+"""The quote on which a candidate rests."""
+
 from dataclasses import dataclass
 
 

@@ -11,7 +11,7 @@ from kb.runs.copies import is_earlier_copy, is_forked_copy
 from kb.runs.ids import key_of, run_id
 from kb.runs.run import Run, ToolCall
 from kb.runs.scrubber import PURGED_SENTENCES, Fingerprint, Scrubber, fingerprints
-from kb.store.local.state import State
+from kb.store.local.state import RUN_FOLDER, State
 from kb.store.outbound import Ignored
 
 Reviewer = Literal["builtin", "model"]
@@ -132,9 +132,7 @@ class RunStore:
         """The `seq` of each unreviewed run that `ignore_projects` keeps from reviewers."""
         if not (ignored := Ignored(self._state)):
             return []
-        rows = self._db.execute(
-            "SELECT seq, project, json_extract(body, '$[5]') FROM runs_due JOIN runs USING (seq)"
-        )
+        rows = self._db.execute(f"SELECT seq, project, {RUN_FOLDER} FROM runs_due JOIN runs USING (seq)")
         return [seq for seq, project, folder in rows.fetchall() if ignored.covers(project, folder)]
 
     def _due(self, reviewer: Reviewer) -> str:
@@ -150,7 +148,7 @@ class RunStore:
         finished after the time that `since` gives for their agent.
         """
         return self._db.execute(
-            """SELECT project, json_extract(body, '$[5]'), json_extract(body, '$[1]'), json_extract(body, '$[9]'),
+            f"""SELECT project, {RUN_FOLDER}, json_extract(body, '$[1]'), json_extract(body, '$[9]'),
                       level, finished_at >= (SELECT value FROM json_each(?) AS connected
                                              WHERE connected.key = json_extract(body, '$[1]')), count(*)
                FROM runs_due JOIN runs USING (seq) GROUP BY 1, 2, 3, 4, 5, 6""",

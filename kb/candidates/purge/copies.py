@@ -22,7 +22,7 @@ def copies_left(repository: Repository, plan: PurgePlan) -> Iterator[str]:
     for record in plan.spared.values():
         if record.status != "accepted":
             yield f"candidate {record.id}, which says more; `kb reject {record.id} --reason sensitive` purges it"
-    for record in plan.doomed.values():
+    for record in plan.purged.values():
         if record.submitted:
             yield f"the branch {record.submitted} at the remote of {record.repository}, and its pull request"
     for run in RunStore(repository.state).all():

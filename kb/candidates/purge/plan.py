@@ -51,7 +51,7 @@ class PurgePlan:
     records: dict[CandidatesBranch, dict[Stored, Candidate]]
     named: list[Candidate]
     texts: Texts
-    doomed: dict[str, Candidate] = field(default_factory=dict)
+    purged: dict[str, Candidate] = field(default_factory=dict)
     """The named ones, and those that say the same."""
     trimmed: dict[str, Candidate] = field(default_factory=dict)
     """Other lessons whose quotes had the text, as they will be."""
@@ -67,12 +67,12 @@ class PurgePlan:
     @property
     def survivors(self) -> list[Candidate]:
         every = (record for held in self.records.values() for record in held.values())
-        return [self.trimmed.get(record.id, record) for record in every if record.id not in self.doomed]
+        return [self.trimmed.get(record.id, record) for record in every if record.id not in self.purged]
 
     def lines(self) -> list[str]:
         """All that will go, for the person to read before they agree."""
         return [
-            *(f"candidate {_named(each)}" for each in self.doomed.values() if each.content or each.path),
+            *(f"candidate {_named(each)}" for each in self.purged.values() if each.content or each.path),
             *(f"these words in the quotes of {_named(each)}" for each in self.trimmed.values()),
             *(
                 [f"{counted(len(self.runs), 'cited run')}, apart from what other candidates quote"]
@@ -91,7 +91,7 @@ def plan_purge(queue: Queue, ids: Collection[str] = (), path: str = "", blob: st
     every = [record for held in records.values() for record in held.values()]
     named = [record for record in every if record.id in ids or (path and record.path == path)]
     texts = Texts([*(text for record in named for text in _telling(record)), *_note_texts(queue, path, blob)])
-    plan = PurgePlan(records, named, texts, doomed={record.id: record for record in named})
+    plan = PurgePlan(records, named, texts, purged={record.id: record for record in named})
     notes = (
         (each, load_note(each.root, name))
         for each in queue.repository.with_teams()
@@ -99,11 +99,11 @@ def plan_purge(queue: Queue, ids: Collection[str] = (), path: str = "", blob: st
     )
     plan.notes = [(each, note) for each, note in notes if note.path != path and texts.occur_in(note.text)]
     for record in every:
-        if record.id in plan.doomed:
+        if record.id in plan.purged:
             continue
         if texts.occur_in(f"{record.content} {record.lesson}"):
             goes = _says_any(record, texts) and not _is_live(record, plan)
-            (plan.doomed if goes else plan.spared)[record.id] = record
+            (plan.purged if goes else plan.spared)[record.id] = record
         elif (trimmed := _trimmed(record, texts)) != record:
             plan.trimmed[record.id] = trimmed
     return plan

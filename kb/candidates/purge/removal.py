@@ -1,4 +1,4 @@
-"""Removes a sensitive text from the candidates branch, Git's objects and the local state, and verifies it."""
+"""`kb reject --reason sensitive`, `kb rm --sensitive` and `kb clear runs`, each safe against a crash."""
 
 from dataclasses import replace
 

@@ -42,7 +42,7 @@ def purge(queue: Queue, ids: Collection[str] = (), path: str = "", blob: str = "
     with _unless_refused(queue, "purge"):
         plan = plan_purge(queue, ids, path, blob)
         _purge_state(repository, plan)
-        for private in {path, *(record.path for record in plan.doomed.values())} - {""}:
+        for private in {path, *(record.path for record in plan.purged.values())} - {""}:
             if not any((each.root / private).exists() for each in repository.with_teams()):
                 usage.forget_path(state, private)  # A file's name has words of its lesson.
         for each in repository.with_teams():
@@ -53,7 +53,7 @@ def purge(queue: Queue, ids: Collection[str] = (), path: str = "", blob: str = "
         ):
             _purge_branch(branch, plan)
         state.shred_deleted()
-    return Purge(sorted(plan.doomed), list(copies_left(repository, plan)))
+    return Purge(sorted(plan.purged), list(copies_left(repository, plan)))
 
 
 def clear(queue: Queue) -> tuple[int, int]:
@@ -63,7 +63,7 @@ def clear(queue: Queue) -> tuple[int, int]:
         for branch in queue.branches:
             with branch.repository.locked():
                 candidates += len(branch.listing())
-                _doom_stray_records(branch.repository, lambda _: True)
+                _discard_stray_records(branch.repository, lambda _: True)
                 branch.rebuild("Clear candidates", keep=lambda _: False)
         with state.transaction():
             runs = RunStore(state).clear()
@@ -84,12 +84,12 @@ def _unless_refused(queue: Queue, work: unfinished.Work) -> Iterator[None]:
     unfinished.done(queue.repository.home.state_dir, work)
 
 
-def _doom_stray_records(repository: Repository, is_private: Callable[[bytes], bool]) -> None:
+def _discard_stray_records(repository: Repository, is_private: Callable[[bytes], bool]) -> None:
     """A review that was killed can leave a record in Git that was never on the branch."""
     found = shredder.objects_where(
         repository, lambda content: bool(_RECORD.match(content)) and is_private(content)
     )
-    shredder.doom(repository, found)
+    shredder.discard_objects_later(repository, found)
 
 
 def _purge_state(repository: Repository, plan: PurgePlan) -> None:
@@ -106,7 +106,7 @@ def _purge_state(repository: Repository, plan: PurgePlan) -> None:
         touched = {*plan.runs, *runs.scrub([text.rstrip(".。") for text in texts.plain], sparing=spared)}
         ReviewLog(repository.state).blank(
             lambda entry: (
-                entry.get("id") in plan.doomed or entry.get("run") in touched or texts.occur_in(str(entry))
+                entry.get("id") in plan.purged or entry.get("run") in touched or texts.occur_in(str(entry))
             )
         )
 
@@ -136,7 +136,7 @@ def _only_quoted(run: Run, quotes: list[str]) -> Run:
 def _purge_branch(branch: CandidatesBranch, plan: PurgePlan) -> None:
     rewritten = {}
     for stored, record in plan.records[branch].items():
-        if record.id in plan.doomed:
+        if record.id in plan.purged:
             marks = {*map(fingerprint, plan.texts.plain), *record.fingerprint.split()}
             rewritten[stored._replace(folder="rejected")] = Candidate(
                 record.id, record.kind, record.action, path="", content="", review=record.review,
@@ -145,6 +145,6 @@ def _purge_branch(branch: CandidatesBranch, plan: PurgePlan) -> None:
         elif record.id in plan.trimmed:
             rewritten[stored] = plan.trimmed[record.id]
     with branch.repository.locked():
-        _doom_stray_records(branch.repository, plan.texts.occur_in)
-        branch.rebuild("Purge sensitive text", lambda stored: stored.id not in plan.doomed, rewritten)
+        _discard_stray_records(branch.repository, plan.texts.occur_in)
+        branch.rebuild("Purge sensitive text", lambda stored: stored.id not in plan.purged, rewritten)
         discard_index(branch.repository.home)

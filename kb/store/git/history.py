@@ -126,6 +126,12 @@ def is_ancestor(root: Path, earlier: str, later: str) -> bool:
     return try_git(root, "merge-base", "--is-ancestor", earlier, later).returncode == 0
 
 
+def objects_in(root: Path, *selection: str, stdin: str = "") -> set[str]:
+    """Every commit, tree and blob that a selection of history has."""
+    options = ("--objects", "--no-object-names")
+    return set(git(root, "rev-list", *options, *selection, "--", stdin=os.fsencode(stdin)).split())
+
+
 def moves(root: Path, earlier: str, later: str) -> dict[str, str]:
     """The new path of each file that Git takes as renamed."""
     listed = git_list(root, "diff-tree", "-r", "-z", "-M", "--name-status", "--diff-filter=R", earlier, later)

@@ -12,6 +12,8 @@ from kb.base.errors import KbError, UnknownFormat
 from kb.store.local import upgrades
 
 STATE_FILE = "state.sqlite"
+RUN_FOLDER = "json_extract(body, '$[5]')"
+"""SQL for the folder of a row of `runs`, whose body is a JSON list (see runs/store.py)."""
 
 
 class State:

@@ -10,7 +10,7 @@ from kb.base import project_names
 from kb.base.errors import Invalid, KbError
 from kb.base.layout import GLOBAL, checkout_at
 from kb.store.local.settings_file import FILE, stored_settings
-from kb.store.local.state import State
+from kb.store.local.state import RUN_FOLDER, State
 from kb.store.projects.registry import Projects
 
 _GLOB = re.compile(r"[*?\[]")
@@ -24,8 +24,12 @@ class Ignored:
     def __init__(self, state: State) -> None:
         self._state, self._projects = state, Projects(state)
         self.entries = _stored_entries(state)
-        self._folders = [form for entry in self.entries if _is_path(entry) for form in _absolute(entry)]
-        self._names = [project_names.normalise(entry) for entry in self.entries if not _is_path(entry)]
+        self._folders = [
+            form for entry in self.entries if project_names.is_path(entry) for form in _absolute(entry)
+        ]
+        self._names = [
+            project_names.normalise(entry) for entry in self.entries if not project_names.is_path(entry)
+        ]
         self._verdicts: dict[tuple[str, str], bool] = {}
 
     def __bool__(self) -> bool:
@@ -53,7 +57,7 @@ class Ignored:
         return any(map(self._covers_folder, [*folders, *self._plain_folders(names)]))
 
     def _plain_folders(self, names: Iterable[str]) -> Iterator[str]:
-        query = "SELECT json_extract(body, '$[5]') FROM runs WHERE project = ? LIMIT 1"
+        query = f"SELECT {RUN_FOLDER} FROM runs WHERE project = ? LIMIT 1"
         for name in names:
             if name.startswith("local/"):
                 yield from (folder for (folder,) in self._state.db.execute(query, (name,)) if folder)
@@ -89,11 +93,11 @@ def understood(state: State, typed: Iterable[str]) -> list[str]:
 def _meaning(state: State, entry: str) -> list[str]:
     projects = Projects(state)
     folder = Path(os.path.realpath(os.path.expanduser(entry)))
-    if _is_path(entry) and folder.is_dir():
+    if project_names.is_path(entry) and folder.is_dir():
         return _folder_and_project(projects, folder)
     if _OTHER_SYNTAX.search(entry):
         raise Invalid(f"kb cannot read {entry!r}: a glob has only `*`, `?` and `[…]`. {_FORMS}")
-    if _is_path(entry):
+    if project_names.is_path(entry):
         fixed = os.path.dirname(_GLOB.split(str(folder))[0]) if _GLOB.search(entry) else str(folder)
         if not os.path.isdir(fixed) and not _was_worked_in(state, fixed):
             raise Invalid(f"There is no folder {fixed}. {_FORMS}")
@@ -117,7 +121,7 @@ def _folder_and_project(projects: Projects, folder: Path) -> list[str]:
 
 
 def _was_worked_in(state: State, folder: str) -> bool:
-    query = "SELECT 1 FROM runs WHERE instr(json_extract(body, '$[5]') || '/', ?) = 1 LIMIT 1"
+    query = f"SELECT 1 FROM runs WHERE instr({RUN_FOLDER} || '/', ?) = 1 LIMIT 1"
     return state.db.execute(query, (f"{folder}/",)).fetchone() is not None
 
 
@@ -129,10 +133,6 @@ def _stored_entries(state: State) -> list[str]:
             f"{state.path.parent / FILE}: `ignore_projects` must be a list of texts. Mend it with `kb config`."
         )
     return [entry.strip() for entry in entries if entry.strip()]
-
-
-def _is_path(entry: str) -> bool:
-    return entry.startswith(("/", "~", "./", "../")) or entry in (".", "..")
 
 
 def _absolute(entry: str) -> set[str]:

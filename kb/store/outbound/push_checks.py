@@ -25,10 +25,12 @@ def require_fit_to_push(repository: Repository, tip: str, there: str | None) -> 
         )
     # With -m, because a merge can add what neither parent has.
     commits = list(history.commits(root, "--topo-order", "-m", *span, "--"))
-    new = _objects(repository, *span)
+    new = history.objects_in(repository.root, *span)
     rebase = f"`git -C {root} rebase -i {there[:12] if there else '--root'}`"
     private = (_removed_as_sensitive(commits) | set(repository.state.get(_SENSITIVE, []))) & new
-    if holders := _commits_with(commits, private and private - _objects(repository, f"{tip}^{{tree}}")):
+    if holders := _commits_with(
+        commits, private and private - history.objects_in(repository.root, f"{tip}^{{tree}}")
+    ):
         raise Conflict(
             f"A note that you removed as sensitive is still in unpushed history ({holders}). Nothing was pushed. "
             f"Drop what adds and removes it with {rebase}, then run `kb sync` again."
@@ -47,8 +49,8 @@ def require_fit_to_push(repository: Repository, tip: str, there: str | None) -> 
 def require_fit_to_pull(repository: Repository, mine: str, theirs: str, remote: str) -> None:
     """After the person has rewritten main, a merge would bring back the note and then push it."""
     if sensitive := set(repository.state.get(_SENSITIVE, [])):
-        back = sensitive & _objects(repository, theirs, f"^{mine}")
-        if back and back - _objects(repository, mine):
+        back = sensitive & history.objects_in(repository.root, theirs, f"^{mine}")
+        if back and back - history.objects_in(repository.root, mine):
             raise Conflict(
                 f"{remote} still has a note that you removed as sensitive, and pulling would bring it back. "
                 f"Nothing was changed. Replace its history with `git -C {repository.root} push --force-with-lease "
@@ -62,7 +64,7 @@ def remember_sensitive(repository: Repository, saying: Iterable[str]) -> None:
     They outlast a rewrite of main.
     """
     tip = repository.main_tip()
-    past = _objects(repository, tip) - _objects(repository, f"{tip}^{{tree}}")
+    past = history.objects_in(repository.root, tip) - history.objects_in(repository.root, f"{tip}^{{tree}}")
     commits = list(history.commits(repository.root, "--topo-order", "--no-merges", tip, "--"))
     files = {blob for commit in commits for file in commit.files for blob in (file.before, file.after)}
     known = _removed_as_sensitive(commits) | (past & files).intersection(saying)
@@ -99,7 +101,3 @@ def _texts_of(repository: Repository, commit: history.Commit, unread: set[str]) 
                 yield file.path, content.decode("utf-16", errors="replace")
             elif b"\0" not in content:
                 yield file.path, content.decode(errors="replace")
-
-
-def _objects(repository: Repository, *selection: str) -> set[str]:
-    return set(git(repository.root, "rev-list", "--objects", "--no-object-names", *selection, "--").split())

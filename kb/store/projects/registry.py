@@ -13,7 +13,7 @@ from kb.base.errors import KbError
 from kb.base.layout import GLOBAL, Home, checkout_at
 from kb.base.place import Place
 from kb.base.project_names import from_folder, is_made_up
-from kb.store.local.state import State
+from kb.store.local.state import RUN_FOLDER, State
 from kb.store.projects import remotes
 from kb.store.projects.lineage import Lineage
 from kb.store.projects.short_names import ShortNames
@@ -59,7 +59,7 @@ class Projects:
 
     def named(self, project: str) -> Place:
         """The project that a person means by a name, a remote's address or a folder."""
-        if _is_path(project):
+        if project_names.is_path(project):
             return self.at(os.path.abspath(os.path.expanduser(project)))
         name, *spellings = remotes.names_of(project) or [project_names.normalise(project)]
         if name == GLOBAL:
@@ -84,7 +84,7 @@ class Projects:
     def resolve(self, typed: str, scopes: Collection[str] = ()) -> Place:
         """As `meant`, but a name that fits no project is refused. `scopes` are those that notes have."""
         place = self.meant(typed)
-        if _is_path(typed):
+        if project_names.is_path(typed):
             if os.path.isdir(os.path.expanduser(typed)) or self.short_names().knows(place.project):
                 return place
             raise KbError(f"There is no folder {typed}. Give a project's folder, or its name.")
@@ -143,7 +143,7 @@ class Projects:
         return {former: present[0] for former, present in last.items() if len(present) == 1}
 
     def _folder_of_runs(self, project: str) -> str:
-        asked = "SELECT json_extract(body, '$[5]') FROM runs WHERE project = ? LIMIT 1"
+        asked = f"SELECT {RUN_FOLDER} FROM runs WHERE project = ? LIMIT 1"
         folder = next((str(row[0] or "") for row in self._state.db.execute(asked, (project,)).fetchall()), "")
         # A run may have been given its project, whatever its folder.
         return folder if project.startswith("git/") or from_folder(folder) == project else ""
@@ -278,10 +278,6 @@ class Projects:
             return True
         has_other_heirs = bool(set(self.lineage.heirs(name)) - {*self.own_names(before)})
         return has_other_heirs or (not is_made_up(before) and self._is_elsewhere(name, checkout))
-
-
-def _is_path(typed: str) -> bool:
-    return typed.startswith(("/", "~", "./", "../")) or typed in (".", "..")
 
 
 def _storable(path: Path) -> str:
