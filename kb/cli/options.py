@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 if TYPE_CHECKING:
-    from kb.cli.linking import LinkingKnowledgeBase
+    from kb.api import KnowledgeBase
 
 Decorated = TypeVar("Decorated", bound=Callable[..., Any])
 
@@ -17,7 +17,7 @@ class Invocation:
     repository: str | None = None
     project: str | None = None
     yes: bool = False
-    opened: LinkingKnowledgeBase | None = None
+    opened: KnowledgeBase | None = None
 
     def close(self) -> None:
         if self.opened is not None:
@@ -28,14 +28,14 @@ def invocation() -> Invocation:
     return click.get_current_context().ensure_object(Invocation)
 
 
-def knowledge() -> LinkingKnowledgeBase:
+def knowledge() -> KnowledgeBase:
     """The selected repository, with the person at the terminal as its approver."""
-    from kb.cli.linking import LinkingKnowledgeBase
+    from kb.api import KnowledgeBase
     from kb.cli.terminal import approve
 
     chosen = invocation()
     if chosen.opened is None:
-        chosen.opened = LinkingKnowledgeBase(chosen.repository, approve=approve, project=chosen.project)
+        chosen.opened = KnowledgeBase(chosen.repository, approve=approve, project=chosen.project)
     return chosen.opened
 
 

@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from kb.base.layout import GLOBAL, Home
 from kb.base.place import Place
@@ -19,16 +18,14 @@ from kb.store.local.state import State
 from kb.store.lock import Busy, lock_at
 from kb.store.projects import Projects
 
-if TYPE_CHECKING:
-    from kb.api.opened import Opened
-
 _LEDGER = "skill-links.json"
 
 
-def relink(knowledge: Opened) -> list[str]:
+def relink(home: Home) -> list[str]:
     """Make every link match the notes. Returns what kept a skill from being linked; never raises over that."""
-    home = knowledge.repository.home
-    return refresh_and_relink(home) or [] if _has_links(home) else []
+    if not _has_links(home):
+        return []
+    return refresh_and_relink(home) or []
 
 
 def refresh_and_relink(home: Home, wait: bool = True) -> list[str] | None:

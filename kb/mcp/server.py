@@ -5,6 +5,7 @@ Every tool is a coroutine that does its work without yielding, so calls never ov
 
 import asyncio
 import os
+import secrets
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -29,9 +30,8 @@ from kb.api import KnowledgeBase
 from kb.base.display import printable
 from kb.base.errors import KbError
 from kb.base.layout import Kind
-from kb.candidates.record import new_id
+from kb.hook.recall.lookups import Reader
 from kb.mcp.lessons import Answer, Suggestions
-from kb.mcp.notes import Reader
 from kb.review.typed_lessons import AlreadyKnown
 
 INSTRUCTIONS = (
@@ -64,7 +64,7 @@ Offset = Annotated[int, Field(ge=0, description="Where to go on in a long text."
 class Tools:
     def __init__(self, open_knowledge: Callable[[], KnowledgeBase]) -> None:
         """The repository is opened for each call, so a server that runs for days sees every change."""
-        self._open, self._session = open_knowledge, f"mcp-{new_id()}"
+        self._open, self._session = open_knowledge, f"mcp-{secrets.token_hex(4)}"
         self._suggestions = Suggestions(open_knowledge)
 
     async def search(
@@ -160,7 +160,7 @@ class Tools:
     @contextmanager
     def _reader(self) -> Iterator[Reader]:
         with _as_tool_error(), self._open() as knowledge:
-            yield Reader(knowledge, self._session)
+            yield knowledge.reader(self._session)
 
 
 def server_with(tools: Tools) -> MCPServer:

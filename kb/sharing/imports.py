@@ -16,7 +16,7 @@ from kb.base.errors import Invalid
 from kb.base.layout import GLOBAL, checkout_at
 from kb.base.place import Place
 from kb.notes import paths
-from kb.notes.change import Change, Edit
+from kb.notes.change import Approver, Change, Edit
 from kb.notes.files import load_note
 from kb.notes.note import MAX_BYTES, Note, read_note
 from kb.notes.note_text import KeyValue, with_keys
@@ -34,6 +34,15 @@ class Imported:
     """Notes that an earlier import brought in, or another file of this one."""
     problems: list[str] = field(default_factory=list)
     commit: str = ""
+
+
+def import_files(
+    repository: Repository, here: Place, chosen: Place | None, sources: list[Path], approve: Approver | None
+) -> Imported:
+    planner = Import(repository, here, chosen)
+    if change := planner.plan(sources):
+        planner.result.commit = gate.apply(repository, change, approve)
+    return planner.result
 
 
 class Import:

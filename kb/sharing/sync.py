@@ -7,12 +7,13 @@ from kb import gate
 from kb.base.errors import Conflict, KbError
 from kb.base.git import git, try_git
 from kb.candidates.branch import CandidatesBranch
+from kb.candidates.queue import Queue
 from kb.candidates.settlement import merged_as, remember_squash, settle
 from kb.index.refresh import consult
 from kb.notes.note_changes import edited_by_hand
 from kb.sharing import rewrites
 from kb.sharing.names_file import record_names
-from kb.sharing.remote import Behind, Refused, Remote
+from kb.sharing.remote import Behind, NoRemote, Refused, Remote
 from kb.store import commits, history
 from kb.store.branches import Moved
 from kb.store.format import require_known_format
@@ -36,6 +37,18 @@ class Synced:
     """The lines added to project-names.txt, such as `NEW was OLD`."""
     problem: str = ""
     """Why it stopped short, and how to go on."""
+
+
+def sync_all(queue: Queue, prefer: Side | None) -> list[Synced]:
+    """The teams' repositories go first, and the person's own is first in the result."""
+    results = []
+    for branch in reversed(queue.branches):
+        try:
+            results.append(sync(branch, Remote.of(branch.repository), prefer))
+        except NoRemote:
+            if branch is queue.branches[0] and not results:
+                raise
+    return results[::-1]
 
 
 def sync(branch: CandidatesBranch, remote: Remote, prefer: Side | None = None) -> Synced:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from kb.base.errors import KbError
+from kb.base.errors import KbError, NotFound
 from kb.base.git import git_bytes, try_git
 from kb.base.layout import KINDS, Kind
 from kb.base.place import Place
@@ -120,13 +120,19 @@ def entry_of(repository: Repository, commit: Commit) -> Entry:
     )
 
 
-def edits_in(repository: Repository, entry: Entry) -> list[Edit]:
-    def content(blob: str) -> bytes | None:
-        return repository.objects.read(blob) if blob else None
+def entry_with_edits(repositories: list[Repository], name: str) -> tuple[Entry, list[Edit]]:
+    """One commit's entry, and each of its files before and after."""
+    for repository in repositories:
+        if commit := history.one_commit(repository.root, name):
+            entry = entry_of(repository, commit)
+            return entry, [_edit_of(repository, file) for file in commit.files if file.path in entry.paths]
+    raise NotFound(f"There is no commit {name!r}. `kb log` lists them.")
 
-    commit = history.one_commit(repository.root, entry.commit)
-    files = [file for file in commit.files if file.path in entry.paths] if commit else []
-    return [Edit(file.path, content(file.before), content(file.after)) for file in files]
+
+def _edit_of(repository: Repository, file: FileChange) -> Edit:
+    before = repository.objects.read(file.before) if file.before else None
+    after = repository.objects.read(file.after) if file.after else None
+    return Edit(file.path, before, after)
 
 
 def why(queue: Queue, repository: Repository, path: str) -> list[Origin]:

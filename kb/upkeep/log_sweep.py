@@ -5,7 +5,6 @@ import time
 from datetime import UTC, datetime
 from pathlib import Path
 
-from kb.api import KnowledgeBase
 from kb.base.clock import timestamp
 from kb.base.errors import KbError
 from kb.hook.jobs import Job
@@ -15,6 +14,7 @@ from kb.review.automatic.horizon import Horizon, heard_from
 from kb.store.local.connections import AGENTS, GIT
 from kb.store.local.ended_sessions import record_end
 from kb.store.local.hook_failures import record_failure, reported
+from kb.store.repository import Repository
 
 # All in seconds.
 WAIT_FOR_TURN_END = 8
@@ -25,16 +25,16 @@ _POLL = 0.2
 _JUST_BEFORE = 600
 
 
-def gather(knowledge: KnowledgeBase, taken: list[Job]) -> list[Job]:
+def gather(repository: Repository, taken: list[Job]) -> list[Job]:
     """Returns the jobs whose log has not marked the turn's end, and which are worth one more look."""
-    repository, unfinished = knowledge.repository, []
+    unfinished = []
     for job in {job._replace(at=0): job for job in taken}.values():
         with reported(repository.home.state_dir, f"reading of {job.source} runs"):
             first_heard = timestamp(datetime.fromtimestamp(job.at - _JUST_BEFORE, UTC))
             if job.source == GIT:
                 project = repository.projects.at(job.folder).project
                 heard_from(repository.state, project, first_heard)
-                _ingest(knowledge, only_project=project, default_folder=Path(job.folder))
+                _ingest(repository, only_project=project, default_folder=Path(job.folder))
             elif job.source in AGENTS:
                 heard_from(repository.state, job.source, first_heard)
                 if job.ended:
@@ -42,16 +42,16 @@ def gather(knowledge: KnowledgeBase, taken: list[Job]) -> list[Job]:
                     at = datetime.fromtimestamp(job.at + WAIT_FOR_TURN_END, UTC)
                     record_end(repository.state, job.ended, timestamp(at))
                 is_recent = time.time() < job.at + QUIET_AFTER_ANSWER
-                if (job.transcript or job.turn_ended) and not _read_turn(knowledge, job) and is_recent:
+                if (job.transcript or job.turn_ended) and not _read_turn(repository, job) and is_recent:
                     unfinished.append(job)
     # Esc, an API error or a closed terminal can end a turn without any hook.
     for client in AGENTS.keys() & Horizon(repository).since.keys():
         with reported(repository.home.state_dir, f"reading of {client} runs"):
-            _sweep(knowledge, client)
+            _sweep(repository, client)
     return unfinished
 
 
-def _read_turn(knowledge: KnowledgeBase, job: Job) -> bool:
+def _read_turn(repository: Repository, job: Job) -> bool:
     """Whether the log is complete. A client may call the hook before it has written the turn."""
     while True:
         age = time.time() - job.at if job.turn_ended else WAIT_FOR_TURN_END
@@ -61,7 +61,9 @@ def _read_turn(knowledge: KnowledgeBase, job: Job) -> bool:
                 raise KbError(f"The log {job.transcript} is missing, so its turn was not read.")
         else:
             report = (
-                _ingest(knowledge, Path(job.transcript)) if job.transcript else _sweep(knowledge, job.source)
+                _ingest(repository, Path(job.transcript))
+                if job.transcript
+                else _sweep(repository, job.source)
             )
             has_turn = report.added or report.updated or not is_early
             if (has_turn and not report.unfinished) or not 0 <= age < WAIT_FOR_TURN_END:
@@ -69,12 +71,12 @@ def _read_turn(knowledge: KnowledgeBase, job: Job) -> bool:
         time.sleep(_POLL)
 
 
-def _sweep(knowledge: KnowledgeBase, client: str) -> IngestReport:
-    return _ingest(knowledge, client=client, changed_since=Horizon(knowledge.repository).since[client])
+def _sweep(repository: Repository, client: str) -> IngestReport:
+    return _ingest(repository, client=client, changed_since=Horizon(repository).since[client])
 
 
 def _ingest(
-    knowledge: KnowledgeBase,
+    repository: Repository,
     log: Path | None = None,
     *,
     client: str | None = None,
@@ -83,7 +85,7 @@ def _ingest(
     default_folder: Path | None = None,
 ) -> IngestReport:
     report = ingest(
-        knowledge.repository.state,
+        repository.state,
         [log] if log else None,
         only_clients=[client] if client else None,
         changed_since=changed_since,
@@ -94,7 +96,5 @@ def _ingest(
     # Lines that were skipped are not worth a word; a log that gave nothing at all is. A sweep keeps its own list.
     if log and report.problems and not report.skipped_lines:
         name, problems = next(iter(report.problems.items()))
-        record_failure(
-            knowledge.repository.home.state_dir, "reading of logs", KbError(f"{name}: {problems[0]}")
-        )
+        record_failure(repository.home.state_dir, "reading of logs", KbError(f"{name}: {problems[0]}"))
     return report

@@ -7,6 +7,7 @@ from kb import gate
 from kb.base.display import counted
 from kb.base.errors import Conflict, KbError, NotFound
 from kb.base.git import git_bytes
+from kb.candidates.decisions import require_reason
 from kb.candidates.queue import Queue
 from kb.candidates.settlement import settle, undone_by
 from kb.candidates.squashes import with_lost_trailers
@@ -26,6 +27,24 @@ class Reverted:
     commits: list[str] = field(default_factory=list)
     left: list[str] = field(default_factory=list)
     """Why each of the others could not be undone."""
+
+
+def revert_chosen(
+    queue: Queue,
+    name: str | None,
+    run: str | None,
+    session: str | None,
+    reason: str,
+    approve: Approver | None,
+) -> Reverted:
+    """Undo the acceptance that `name` names, or else all that the run or the session taught."""
+    require_reason(reason)
+    if reason == "sensitive":
+        raise KbError("A revert keeps the text in Git and in kb's records. Use `kb rm --sensitive NOTE`.")
+    if len([given for given in (name, run, session) if given]) != 1:
+        raise KbError("Name one thing to revert: a candidate, a commit, a note, a run or a session.")
+    found = named(queue, name) if name else taught_by(queue, Selection(run, session))
+    return revert(queue, found, reason, approve)
 
 
 def named(queue: Queue, name: str) -> list[Acceptance]:

@@ -8,17 +8,21 @@ from kb.base.display import counted
 from kb.base.errors import KbError
 from kb.base.place import Place
 from kb.candidates.queue import Queue
+from kb.candidates.recovered_queue import open_queue
 from kb.index.index import Index
 from kb.index.refresh import consult
 from kb.index.withheld import withheld_in
 from kb.logs.unreadable import unread_problems
+from kb.notes.catalog import load_catalog
 from kb.notes.note_changes import edited_by_hand
+from kb.notes.staleness import Catalog
 from kb.review.automatic.status import AutomaticStatus, automatic_status
 from kb.review.providers.recorded_routes import route_problems
 from kb.review.reviewer_names import reviewer_in
 from kb.review.unread import count_unreviewed, unread_by_a_model
 from kb.runs.store import RunStore
 from kb.store.local.settings_file import attached_teams
+from kb.store.repository import Repository
 from kb.upkeep.undone import undone_acceptances
 
 
@@ -68,6 +72,17 @@ class Status:
             (self.automatic.not_running, "Get the hooks running, as Problems says"),
         ]
         return [step for is_due, step in steps if is_due]
+
+
+def repository_status(repository: Repository, place: Place, catalog: Catalog | None) -> Status:
+    """Without a `catalog`, that of the settings is used. If it cannot be read, that is one of the problems."""
+    problems = repository.projects.problems_at(place)
+    if catalog is None:
+        try:
+            catalog = load_catalog(repository.home.state_dir)
+        except KbError as error:
+            problems = [str(error), *problems]
+    return status_of(open_queue(repository, catalog), place, problems)
 
 
 def status_of(queue: Queue, place: Place, problems: Sequence[str] = ()) -> Status:

@@ -6,21 +6,23 @@ import math
 import os
 import sys
 import time
-from contextlib import suppress
-from typing import TYPE_CHECKING
+from contextlib import closing, suppress
 
 from kb.base.errors import KbError
 from kb.base.git import environment
 from kb.base.layout import Home, locate
+from kb.candidates import queue, recovered_queue
 from kb.hook import jobs, sessions
 from kb.hook.jobs import NOTES, Job
 from kb.hook.skills import refresh_and_relink
 from kb.hook.waiting_candidates import pending_ids
+from kb.notes import catalog
+from kb.review import suggestions
+from kb.review.automatic import schedule
 from kb.store.local import settings_file, usage
 from kb.store.local.hook_failures import record_failure, reported
-
-if TYPE_CHECKING:
-    from kb.api import KnowledgeBase
+from kb.store.repository import Repository
+from kb.upkeep import log_sweep, maintenance
 
 # All in seconds. After a longer cooldown, it is the next hook that starts the review.
 LONGEST_SLEEP = 1800
@@ -70,47 +72,43 @@ def work(home: Home) -> None:
 
 def _learn(home: Home, turns: list[Job]) -> tuple[list[Job], float]:
     """Returns the jobs to look at again, and when to wake."""
-    # Most prompts start the worker only for a refresh, which needs none of this.
-    from kb.api import KnowledgeBase
-    from kb.upkeep.log_sweep import SECOND_LOOK, gather
-
-    with KnowledgeBase(home.root) as knowledge:
-        unfinished = gather(knowledge, turns) if knowledge.settings.auto_review else []
-        times = [job.at + SECOND_LOOK for job in unfinished]
-        if (due_in := _review(knowledge)) is not None and due_in <= LONGEST_SLEEP:
+    with closing(Repository(home)) as repository:
+        recovered_queue.recover_if_free(repository)
+        unfinished = log_sweep.gather(repository, turns) if repository.settings.auto_review else []
+        times = [job.at + log_sweep.SECOND_LOOK for job in unfinished]
+        if (due_in := _review(repository)) is not None and due_in <= LONGEST_SLEEP:
             times.append(time.time() + due_in)
         with reported(home.state_dir, "upkeep"):
-            _maintain(knowledge)
+            _maintain(repository)
     return unfinished, min(times, default=math.inf)
 
 
-def _review(knowledge: KnowledgeBase) -> float | None:
+def _review(repository: Repository) -> float | None:
     """The seconds until a run that still waits can be reviewed."""
-    from kb.review import suggestions
-    from kb.review.automatic.schedule import review_if_due
+    home = repository.home
 
-    home, state = knowledge.repository.home, knowledge.repository.state
-    outcome = review_if_due(knowledge.repository, knowledge.settings, knowledge.queue)
+    def open_queue() -> queue.Queue:
+        return recovered_queue.open_queue(repository, catalog.load_catalog(home.state_dir))
+
+    outcome = schedule.review_if_due(repository, repository.settings, open_queue)
     if outcome.result.failed:
         record_failure(home.state_dir, "automatic review", KbError(outcome.result.message))
-    suggested = suggestions.settle(knowledge.queue()).candidates if suggestions.any_held(state) else []
+    suggested = suggestions.settle(open_queue()).candidates if suggestions.any_held(repository.state) else []
     if outcome.result.candidates or suggested:
         pending_ids(home)  # Counted now, so that the next prompt need not.
-        if knowledge.settings.auto_accept:
+        if repository.settings.auto_accept:
             refresh_and_relink(home)
     return outcome.due_in
 
 
-def _maintain(knowledge: KnowledgeBase) -> None:
-    from kb.upkeep.maintenance import maintain
-
-    maintain(knowledge.repository)
-    state = knowledge.repository.state
+def _maintain(repository: Repository) -> None:
+    maintenance.maintain(repository)
+    state = repository.state
     usage.fold(state)
     if not 0 <= time.time() - state.get("worker_pruned", 0) < _DAY:
         state.put("worker_pruned", time.time())
         usage.prune(state)
-        sessions.prune(knowledge.repository.home.state_dir)
+        sessions.prune(repository.home.state_dir)
 
 
 def _settings_version(home: Home) -> int:

@@ -125,7 +125,10 @@ def test_one_folder_that_is_a_link_to_the_other_works(connect, knowledge, repo, 
     (home / ".claude/skills").symlink_to("../.agents/skills")
     skill(repo, "release")
     connect()
-    assert (relink(knowledge), links_in(home)) == ([], [".agents/skills/release", ".claude/skills/release"])
+    assert (relink(knowledge.repository.home), links_in(home)) == (
+        [],
+        [".agents/skills/release", ".claude/skills/release"],
+    )
 
 
 def test_links_follow_a_repository_that_moved_once_it_is_connected_again(kb, connect, repo, home):
@@ -138,7 +141,7 @@ def test_links_follow_a_repository_that_moved_once_it_is_connected_again(kb, con
 
 def test_nothing_is_linked_before_connecting(knowledge, repo, home):
     skill(repo, "release")
-    assert (relink(knowledge), links_in(home)) == ([], [])
+    assert (relink(knowledge.repository.home), links_in(home)) == ([], [])
 
 
 def test_links_follow_accept_rm_and_revert_with_no_other_command(kb, connect, propose, home, git):

@@ -11,7 +11,7 @@ from tests.helpers import HARBOR, write
 
 pytestmark = pytest.mark.usefixtures("only_system_tools")
 
-READ = "import kb; from kb.mcp.notes import Reader; print(Reader(kb.KnowledgeBase(), 's').read('deploy', 0))"
+READ = "import kb; print(kb.KnowledgeBase().reader('s').read('deploy', 0))"
 
 
 def unable_to_write(project, *arguments, **payload):

@@ -51,7 +51,7 @@ def command(names: tuple[str, ...]) -> None:
     for each in done:
         _report(each, stopped.get(each.name))
     knowledge().place  # noqa: B018 - makes this checkout known, so that it gets its skills now
-    for problem in relink(knowledge()):
+    for problem in relink(repository.home):
         say(problem)
     if set(names) != {GIT} and not connection_plans.has_mcp():
         say(

@@ -44,7 +44,7 @@ def command(names: tuple[str, ...]) -> None:
         planners += [partial(plan, GIT, Path(each.checkout)) for each in connected if each.client == GIT]
     done: list[connection_plans.Plan] = []
     went_well = carry_out(planners, done.append)
-    for problem in relink(knowledge()) if repository else ():
+    for problem in relink(repository.home) if repository else ():
         say(problem)
     for each in done:
         if each.advice:

@@ -1,7 +1,7 @@
 import click
 
+from kb.api import KnowledgeBase
 from kb.base.layout import chosen_root
-from kb.cli.linking import LinkingKnowledgeBase
 from kb.cli.options import invocation
 from kb.cli.terminal import is_interactive, out, say
 
@@ -25,7 +25,7 @@ def command(folder: str | None, source: str | None) -> None:
     kb init --from git@github.com:you/knowledge.git
     """
     chosen = invocation()
-    knowledge = chosen.opened = LinkingKnowledgeBase.init(folder or chosen.repository, source=source)
+    knowledge = chosen.opened = KnowledgeBase.init(folder or chosen.repository, source=source)
     cloned = source and knowledge.init_outcome == "adopted"
     out(
         f"Cloned into {knowledge.path}."

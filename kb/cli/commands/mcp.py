@@ -21,10 +21,10 @@ def command() -> None:
             "`kb mcp` needs the `mcp` extra, with version 2 of the MCP SDK. "
             'Install it with `pip install ".[mcp]"` in kb\'s folder.'
         )
-    from kb.cli.linking import LinkingKnowledgeBase
+    from kb.api import KnowledgeBase
     from kb.mcp.server import serve
 
     # With no approver, so that not even --yes can accept anything.
-    open_knowledge = partial(LinkingKnowledgeBase, invocation().repository, project=invocation().project)
+    open_knowledge = partial(KnowledgeBase, invocation().repository, project=invocation().project)
     open_knowledge().close()
     serve(open_knowledge)

@@ -5,8 +5,8 @@ from importlib.util import find_spec
 
 import click
 
+from kb.api import KnowledgeBase
 from kb.base.errors import KbError
-from kb.cli.linking import LinkingKnowledgeBase
 from kb.cli.options import invocation
 from kb.cli.terminal import out, say
 
@@ -34,9 +34,7 @@ def command(port: int, no_browser: bool) -> None:
 
     chosen = invocation()
     # The button is the answer: the diff is on screen, and only that version is accepted.
-    open_knowledge = partial(
-        LinkingKnowledgeBase, chosen.repository, approve=lambda _: True, project=chosen.project
-    )
+    open_knowledge = partial(KnowledgeBase, chosen.repository, approve=lambda _: True, project=chosen.project)
     open_knowledge().close()  # Where there is no repository, say so here and not on the page.
     access = Access()
     serving = server.server_for(application(access, open_knowledge))

@@ -1,10 +1,12 @@
 """Walks through the queue, and turns keys into decisions."""
 
 import time
+import warnings
 from collections.abc import Mapping, Sequence
 
 from rich.text import Text
 
+from kb.api import KnowledgeBase
 from kb.base.display import one_line, printable
 from kb.base.errors import KbError
 from kb.candidates import labels
@@ -15,7 +17,6 @@ from kb.cli.editor import edit_candidate
 from kb.cli.inbox import layout
 from kb.cli.inbox.screen import PASTED, REDRAW, Screen
 from kb.cli.inbox.viewport import Viewport
-from kb.cli.linking import LinkingKnowledgeBase
 from kb.cli.terminal import say
 
 # Nobody reads a lesson in less: an `a` that comes sooner was meant for the candidate before.
@@ -26,7 +27,7 @@ _KEYS = {"a": "accept", "r": "reject", "e": "edit", "c": "scope", "s": "skip", "
 
 
 class Session:
-    def __init__(self, knowledge: LinkingKnowledgeBase, screen: Screen, ids: Sequence[str]) -> None:
+    def __init__(self, knowledge: KnowledgeBase, screen: Screen, ids: Sequence[str]) -> None:
         self._knowledge, self._screen, self._ids = knowledge, screen, ids
         self.decided: dict[str, str] = {}
         """By id: accepted or rejected."""
@@ -107,8 +108,10 @@ class Session:
             "It goes on below. Accept all of it?", "accept"
         ):
             return False
-        accepted = self._knowledge.accept(candidate.id, version=candidate.version)
-        told = [f"Accepted {accepted.id} in {accepted.commit[:7]}.", *self._knowledge.link_changed_skills()]
+        # A warning, such as of a skill that could not be linked, would otherwise be printed over the screen.
+        with warnings.catch_warnings(record=True) as caught:
+            accepted = self._knowledge.accept(candidate.id, version=candidate.version)
+        told = [f"Accepted {accepted.id} in {accepted.commit[:7]}.", *(str(each.message) for each in caught)]
         return self._done("accepted", " ".join(told))
 
     def _accept_key_is_meant(self) -> bool:

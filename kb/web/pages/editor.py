@@ -78,12 +78,7 @@ def _editor(
     if candidate and candidate.is_undecided:
         content = text.encode()
         note = read_note(candidate.path, content)
-        before = _present(visit, candidate) if against is None else against.encode()
+        before = visit.knowledge.present_content(candidate) if against is None else against.encode()
         edits = [Edit(candidate.path, before, content)] if len(content) <= MAX_BYTES else []
         values |= {"note": note, "diff": diffs.shown(edits), "body": rendered(note.body)}
     return visit.render("edit.html", code, notice=notice, **values)
-
-
-def _present(visit: Visit, candidate: Candidate) -> bytes | None:
-    """What saving bases the candidate on."""
-    return visit.knowledge.queue().branch_of(candidate).repository.worktree.read(candidate.path)

@@ -19,8 +19,7 @@ def history(visit: Visit) -> Response:
 
 
 def commit(visit: Visit) -> Response:
-    entry = visit.knowledge.logged(visit.asked("id"))
-    edits = visit.knowledge.edits_in(entry)
+    entry, edits = visit.knowledge.log_entry(visit.asked("id"))
     # A note that was committed by hand never passed the check for secrets.
     safe = (replace(edit, before=_redacted(edit.before), after=_redacted(edit.after)) for edit in edits)
     return visit.render("commit.html", entry=entry, diff=diffs.shown(safe, bool(visit.asked("whole"))))

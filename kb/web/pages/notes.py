@@ -36,13 +36,13 @@ def listing(visit: Visit) -> Response:
 
 def one(visit: Visit) -> Response:
     knowledge, path = visit.knowledge, visit.asked("path")
-    roots = [repository.root for repository in knowledge.repository.with_teams()]
+    roots = knowledge.folders()
     root = next((root for root in roots if Path(path).is_relative_to(root)), None)
     if root is None and path.partition("/")[0] not in KINDS:
         raise NotFound(f"There is no note {path!r}. Look for it under Notes.")
     note = knowledge.note(path)
     root = root or next(root for root in roots if (root / note.path).exists())
-    links, withheld = knowledge.about(str(root / note.path))
+    links, withheld = knowledge.links(str(root / note.path)), knowledge.withheld(str(root / note.path))
 
     def resolve(written: str) -> str | None:
         beside = posixpath.join(posixpath.dirname(note.path), unquote(written.partition("#")[0]))
@@ -64,7 +64,7 @@ def one(visit: Visit) -> Response:
         title=redact(note.description or note.name),
         text=redact(note.text) if note.errors else note.text,
         body=None if note.errors else rendered(note.body, resolve),
-        withheld=withheld,
+        withheld=withheld[0] if withheld else None,
         links=links,
         origins=[
             (origin, cited(knowledge, quotes_in(origin.evidence)[:_QUOTES_SHOWN]))

@@ -48,8 +48,8 @@ def test_each_note_is_reported_from_its_own_project(opened, note, tmp_path):
     note("old", "Old.", expires="2001-01-01")
     note("lasting", "Lasting.", expires="2999-01-01")
     assert causes(opened) == {"known": "stale", "anywhere": "not_here", "old": "expired"}
-    assert [opened.about(each.path)[1] for each in opened.withheld()] == opened.withheld()
-    assert opened.about(f"memories/{HARBOR}/ours.md")[1] is None
+    assert [opened.withheld(each.path)[0] for each in opened.withheld()] == opened.withheld()
+    assert opened.withheld(f"memories/{HARBOR}/ours.md") == []
 
 
 def test_odd_project_files_are_judged_without_harm(opened, note, project, home, monkeypatch):

@@ -1,12 +1,11 @@
-"""The keyword arguments that the ways to start a review share."""
-
-from __future__ import annotations
+"""The keyword arguments by which one review differs from the settings."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING, TypedDict
+from dataclasses import asdict, replace
+from typing import TypedDict
 
-if TYPE_CHECKING:
-    from kb.store.settings import Settings
+from kb.review.providers import recorded_routes
+from kb.store.local.settings import Settings, validated
 
 
 class ReviewerChoice(TypedDict, total=False):
@@ -23,10 +22,6 @@ class ReviewOptions(ReviewerChoice, total=False):
 
 
 def overridden(settings: Settings, choice: ReviewerChoice) -> Settings:
-    from dataclasses import asdict, replace
-
-    from kb.store.settings import validated
-
     if unknown := sorted(choice.keys() - ReviewerChoice.__optional_keys__):
         raise TypeError(f"A review takes no argument {unknown[0]!r}.")
     given = {key: value for key, value in choice.items() if value is not None}
@@ -35,7 +30,5 @@ def overridden(settings: Settings, choice: ReviewerChoice) -> Settings:
     chosen = validated(asdict(settings) | given)
     if chosen.model == settings.model:
         return chosen
-    from kb.review.providers.recorded_routes import routes_chosen
-
-    # A model that is named for one review is chosen here and now.
-    return replace(chosen, routes=routes_chosen(settings.routes, "model", chosen.model))
+    # A model that is named for one review takes its address and login from this shell.
+    return replace(chosen, routes=recorded_routes.routes_chosen(settings.routes, "model", chosen.model))

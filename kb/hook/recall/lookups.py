@@ -7,17 +7,20 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from kb.api import KnowledgeBase
 from kb.base.display import one_line
 from kb.base.errors import KbError, NotFound
+from kb.base.layout import Home
+from kb.base.place import Place
 from kb.base.secrets import find_secrets
 from kb.hook.recall import phrases
 from kb.index.index import Index, Indexed
 from kb.index.links import name_key
 from kb.index.refresh import consult
+from kb.index.search import matching
 from kb.index.verdicts import Judge
 from kb.notes.note import MAX_BYTES
 from kb.notes.scan import files_below
+from kb.notes.staleness import Catalog
 from kb.store.usage import record_given
 
 T = TypeVar("T")
@@ -27,13 +30,13 @@ _MOST_LISTED = 100
 
 
 class Reader:
-    def __init__(self, knowledge: KnowledgeBase, session: str) -> None:
-        self._knowledge, self._session, self._place = knowledge, session, knowledge.place
+    def __init__(self, home: Home, place: Place, catalog: Catalog | None, session: str) -> None:
+        self._home, self._place, self._catalog, self._session = home, place, catalog, session
 
     def search(self, query: str, limit: int) -> str:
         def lines(indexes: list[Index], judge: Judge) -> list[str]:
             found: Iterator[Indexed] = (
-                iter(self._knowledge.search(query, limit=limit))
+                iter(matching(self._home, query, self._place, self._catalog, limit))
                 if query.strip()
                 else (note for index in indexes for note in index.select(self._place, order="modified DESC"))
             )
@@ -53,8 +56,9 @@ class Reader:
         return self._given(note, _file_text(note, file.removeprefix("./")), offset)
 
     def _ask(self, question: Callable[[list[Index], Judge], T]) -> T:
-        home, catalog = self._knowledge.repository.home, self._knowledge.catalog
-        return consult(home, lambda indexes: question(indexes, Judge(indexes, self._place, catalog)))
+        return consult(
+            self._home, lambda indexes: question(indexes, Judge(indexes, self._place, self._catalog))
+        )
 
     def _note(self, indexes: list[Index], judge: Judge, name: str, skills_only: bool) -> tuple[Indexed, str]:
         """The name is only ever looked up in the index, so it cannot lead to any other file."""
@@ -84,17 +88,18 @@ class Reader:
         links = judge.graph.around(note)
         linked = [each for each in dict.fromkeys(links.outgoing + links.incoming) if not judge.verdict(each)]
         lines = "".join(phrases.index_line(judge.name(each), each) for each in linked[:_MOST_LISTED])
-        return note, phrases.in_full(judge.name(note), note).lstrip() + f"\nLinked notes:\n{lines}" * bool(
-            lines
-        )
+        text = phrases.in_full(judge.name(note), note).lstrip()
+        if lines:
+            text += f"\nLinked notes:\n{lines}"
+        return note, text
 
     def _given(self, note: Indexed, text: str, offset: int) -> str:
         with suppress(OSError):
-            record_given(
-                self._knowledge.repository.home.state_dir, [note.path], self._session, self._place.project
-            )
+            record_given(self._home.state_dir, [note.path], self._session, self._place.project)
         end = offset + PAGE
-        return text[offset:end] + f"\n[There is more. Call again with offset={end}.]" * (end < len(text))
+        if end < len(text):
+            return f"{text[offset:end]}\n[There is more. Call again with offset={end}.]"
+        return text[offset:]
 
 
 def _files_of(skill: Indexed) -> dict[str, Path]:
@@ -114,10 +119,10 @@ def _file_list(note: Indexed) -> str:
     if note.kind != "skill" or not (names := list(_files_of(note))):
         return ""
     listed = "".join(f"- {name}\n" for name in names[:_MOST_LISTED])
-    folder, more = (note.root / note.path).parent, "- and more\n" * (len(names) > _MOST_LISTED)
-    return phrases.harmless(
-        f"\nIts other files, in {folder}; `load_skill` reads one as `file`:\n{listed}{more}"
-    )
+    if len(names) > _MOST_LISTED:
+        listed += "- and more\n"
+    folder = (note.root / note.path).parent
+    return phrases.harmless(f"\nIts other files, in {folder}; `load_skill` reads one as `file`:\n{listed}")
 
 
 def _file_text(skill: Indexed, name: str) -> str:
