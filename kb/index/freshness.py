@@ -9,9 +9,9 @@ from kb.base.layout import KINDS, Home
 from kb.base.place import Place
 from kb.index.database import index_file
 from kb.index.index import Index
+from kb.store.local.main_branch import recorded_main
 
 MAIN = "main"
-MAIN_BRANCH_FILE = "main-branch"
 _SECONDS_BETWEEN_REFRESHES = 10
 
 
@@ -23,14 +23,6 @@ def head_of(home: Home) -> str:
     if head == "ref: refs/heads/main" or (head == "ref: refs/heads/master" and not _has_main(home)):
         return MAIN
     return head
-
-
-def recorded_main(home: Home) -> str:
-    """The branch of accepted knowledge, where it is called neither main nor master."""
-    try:
-        return (home.state_dir / MAIN_BRANCH_FILE).read_bytes().decode(errors="replace").strip()
-    except OSError:
-        return ""
 
 
 def is_on_indexed_branch(index: Index) -> bool:

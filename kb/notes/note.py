@@ -9,10 +9,9 @@ from kb.base.display import first_hidden, one_line, with_line_feeds
 from kb.base.errors import Invalid
 from kb.base.layout import GLOBAL, Kind
 from kb.base.secrets import find_secrets
-from kb.notes import front_matter, markdown, paths
+from kb.notes import front_matter, key_readers, markdown, paths
 from kb.notes.front_matter import Malformed, line_at
 from kb.notes.key_readers import Severity, Unusable
-from kb.notes.key_readers import dependency_from as dependency_from
 from kb.notes.keys import KEYS, SKILL_KEYS, Keys
 from kb.notes.links import links_in
 from kb.notes.yaml_entries import Entry
@@ -174,13 +173,17 @@ def _scope_from_folder(note: Note) -> str:
 
 
 def _check_skill(note: Note, entries: dict[str, Entry]) -> None:
-    def warn(key: str, message: str) -> None:
+    def report(key: str, message: str, severity: Severity = "warning") -> None:
         line = entries[key].line if key in entries else 1
-        note.problems.append(Problem(note.path, line, f"`{key}` {message}", "warning"))
+        note.problems.append(Problem(note.path, line, f"`{key}` {message}", severity))
 
-    named = str(entries["name"].value).strip() if "name" in entries else ""
+    named = None
+    try:
+        named = key_readers.text(entries["name"]) if "name" in entries else None
+    except Unusable as error:
+        report("name", str(error), error.severity)
     if named != note.name:
         state = f"is {one_line(named, 64)!r}" if named else "is missing"
-        warn("name", f"{state}. Some agents need `name: {note.name}`, as the folder.")
+        report("name", f"{state}. Some agents need `name: {note.name}`, as the folder.")
     if not note.description:
-        warn("description", "is missing. Agents choose a skill by it.")
+        report("description", "is missing. Agents choose a skill by it.")

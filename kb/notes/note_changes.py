@@ -76,12 +76,12 @@ class OpenNote:
         repository.require_main_checked_out()
         repository.worktree.require_committed([path])
         before = repository.worktree.read(path)
-        if before is None and (
-            twin := next((p for p in scan(repository.root) if p.lower() == path.lower()), None)
-        ):
-            raise KbError(
-                f"{path} differs from {twin} only by letter case. Edit that note, or choose another name."
-            )
+        if before is None:
+            for other in scan(repository.root):
+                if other.lower() == path.lower():
+                    raise KbError(
+                        f"{path} differs from {other} only by letter case. Edit that note, or choose another name."
+                    )
         return cls(repository, path, before)
 
     @property
@@ -91,9 +91,9 @@ class OpenNote:
             return self.before
         kind = paths.require_note(self.path)
         text = shipped(f"templates/notes/{kind}.md").read_text("utf-8")
-        return (
-            with_keys(kind, text, {"name": paths.name_of(self.path)}) if kind == "skill" else text
-        ).encode()
+        if kind == "skill":
+            text = with_keys(kind, text, {"name": paths.name_of(self.path)})
+        return text.encode()
 
     def saved_as(self, content: bytes) -> Change | None:
         present = self.repository.worktree.read(self.path)
@@ -122,10 +122,10 @@ class OpenNote:
 
 def removals(repository: Repository, path: str) -> tuple[Edit, ...]:
     """A skill goes with every file that Git has in its folder."""
-    doomed = [path]
+    files = [path]
     if paths.kind_of(path) == "skill":
-        doomed += git_list(repository.root, "ls-files", "-z", "--", os.path.dirname(path))
-    return tuple(Edit(file, repository.worktree.read(file), None) for file in dict.fromkeys(doomed))
+        files += git_list(repository.root, "ls-files", "-z", "--", os.path.dirname(path))
+    return tuple(Edit(file, repository.worktree.read(file), None) for file in dict.fromkeys(files))
 
 
 def edited_by_hand(repository: Repository) -> list[str]:
@@ -156,6 +156,13 @@ def hand_edits(repository: Repository, summary: str | None = None) -> Change | N
         edits.append(Edit(path, before, repository.worktree.read(path)))
     if not edits:
         return None
-    verb = "Add" if edits[0].before is None else "Remove" if edits[0].after is None else "Edit"
-    usual = f"{verb} {edits[0].path}" if len(edits) == 1 else f"Edit {counted(len(edits), 'file')} by hand"
-    return Change(summary or usual, tuple(edits), by_hand=True)
+    return Change(summary or _summary_of(edits), tuple(edits), by_hand=True)
+
+
+def _summary_of(edits: list[Edit]) -> str:
+    if len(edits) > 1:
+        return f"Edit {counted(len(edits), 'file')} by hand"
+    [edit] = edits
+    if edit.before is None:
+        return f"Add {edit.path}"
+    return f"Remove {edit.path}" if edit.after is None else f"Edit {edit.path}"

@@ -1,6 +1,7 @@
 """Splits notes, queries and lessons alike into words."""
 
 import re
+from unicodedata import normalize
 
 MOST_QUERY_TERMS = 24
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
@@ -13,10 +14,6 @@ COMMON = frozenset(_COMMON_WORDS.split())
 
 def composed(text: str) -> str:
     """Accents in one form, whichever the editor or the file system chose."""
-    if text.isascii():
-        return text
-    from unicodedata import normalize
-
     return normalize("NFC", text)
 
 

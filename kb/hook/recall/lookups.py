@@ -65,7 +65,7 @@ class Reader:
         named = [
             note
             for index in indexes
-            for note in index.select(self._place, "name_key = ?", [name_key(name)])
+            for note in index.named(name_key(name), self._place)
             if note.kind == "skill" or not skills_only
         ]
         found = [note for note in named if name in (judge.name(note), str(note.root / note.path))] or [

@@ -40,7 +40,7 @@ class KnownLessons:
         """The note with which a further definition of `term` would conflict."""
         judge = Judge(self._indexes, place, self._queue.catalog)
         for index in self._indexes:
-            for note in index.select(place, "term_key != '' AND term_key = ?", [folded(term)], "path"):
+            for note in index.defining(term, place):
                 verdict = judge.verdict(note)
                 is_in_force = verdict is None or verdict.cause == "conflict"
                 if is_in_force and (note.scope == GLOBAL) == (place.project == GLOBAL):
@@ -107,8 +107,8 @@ class KnownLessons:
         return tuple(found[:_MOST_SIMILAR])
 
     def note_at(self, path: str, place: Place) -> Indexed | None:
-        found = (note for index in self._indexes for note in index.select(place, "path = ?", [path]))
-        return next(found, None)
+        found = (index.get(path, place) for index in self._indexes)
+        return next(filter(None, found), None)
 
     def _neighbours(self, text: str, place: Place | None) -> list[Indexed]:
         return [note for index in self._indexes for note in index.search(text, place, _NEIGHBOURS)]

@@ -9,7 +9,7 @@ from pydantic import model_validator
 from kb.base.dependency import Dependency
 from kb.base.layout import Kind
 from kb.candidates.evidence import Evidence
-from kb.notes.note import dependency_from
+from kb.notes.key_readers import dependency_from
 from kb.review.proposal import Proposal
 from kb.review.providers.json_answers import Shape
 from kb.runs.run import Run
