@@ -8,11 +8,12 @@ from functools import cached_property, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Concatenate, Literal, ParamSpec, Self, TypeVar, Unpack
 
-# Each module that is imported from its package loads on first use: see kb/base/lazy_modules.py.
-from kb.base import agent_shells
 from kb.base.layout import GLOBAL, Kind, chosen_root, locate
 from kb.candidates import decisions, recovered_queue, revisions, views
 from kb.candidates.purge import removal
+
+# Each module that is imported from its package loads on first use: see kb/base/lazy_modules.py.
+from kb.clients import shells
 from kb.hook.recall import context, lookups
 from kb.index import refresh, search, withheld
 from kb.logs import ingest
@@ -340,7 +341,7 @@ class KnowledgeBase:
     @_links_skills
     def accept(self, id: str, *, version: str | None = None) -> Candidate:
         """Ask the approver, and commit. With `version`, refuse a candidate that was edited since it was read."""
-        return decisions.accept(self.queue(), id, self.approve, version, shell=agent_shells.agent_shell())
+        return decisions.accept(self.queue(), id, self.approve, version, shell=shells.agent_shell())
 
     def reject(self, id: str, reason: str) -> Purge | None:
         """The lesson is not proposed again. `sensitive` also purges it, and says where any copy remains."""
@@ -383,7 +384,7 @@ class KnowledgeBase:
         )
         if lesson.notice and notify:
             notify(lesson.notice)
-        return typed_lessons.accept(self.queue(), lesson, self.approve, agent_shells.agent_shell())
+        return typed_lessons.accept(self.queue(), lesson, self.approve, shells.agent_shell())
 
     def note(self, name: str) -> Note:
         """A note by its path or its name. One that is withheld has `errors`."""

@@ -13,7 +13,7 @@ import click
 from kb.base.display import one_line, printable
 from kb.base.model_exchange import Usage
 from kb.base.model_failure import Stopped
-from kb.clients.reviewers.logins import CLAUDE_TOKEN
+from kb.clients.reviewers.reviewer import reviewer_of
 from kb.review.providers.choice import SERVICES, Choice, choose, present_route
 from kb.review.providers.prices import dollars, price_of
 from kb.review.providers.recorded_routes import TURN_ON, installed_clients, provider_of
@@ -89,22 +89,25 @@ def say_what_was_chosen(settings: Settings) -> None:
 def _terms(choice: Choice, settings: Settings) -> str:
     """Where the text goes, what it costs, and what cannot be bounded."""
     route, price = choice.route, price_of(choice, settings.input_price, settings.output_price)
+    reviewer = reviewer_of(choice.provider)
     lines = [f"  Text goes to {choice.destination} ({choice.name}), {PAYERS[route.login]}."]
     if price.charges:
         answer = min(ANSWER_TOKENS, settings.request_tokens // 4)
         full = dollars(price.at_worst(Usage(settings.request_tokens - answer, answer)))
         lines.append(
-            f"A request costs {'about' if choice.provider == 'codex' else 'at most'} {full} at list price."
+            f"A request costs {'at most' if reviewer.limits_answer else 'about'} {full} at list price."
         )
     elif route.login in ("metered", "unknown"):
         lines.append("kb knows no price for this model, so it cannot bound the cost.")
     if route.login == "subscription":
         lines.append("On a subscription it uses your plan's allowance, which kb cannot see.")
-    if choice.provider == "codex":
+    if not reviewer.limits_answer:
         unbounded = "length or its cost" if route.login in ("metered", "unknown") else "length"
-        lines.append(f"Codex takes no limit on an answer, so kb cannot bound its {unbounded}.")
-    if CLAUDE_TOKEN in route.keys:
-        lines.append(f"Hooks do not get {CLAUDE_TOKEN}, so only a `kb review` that you run can use it.")
+        lines.append(
+            f"{reviewer.client.title} takes no limit on an answer, so kb cannot bound its {unbounded}."
+        )
+    for key in route.keys.keys() & reviewer.keys_hidden_from_hooks:
+        lines.append(f"Hooks do not get {key}, so only a `kb review` that you run can use it.")
     return "\n    ".join(lines)
 
 
@@ -116,7 +119,8 @@ def _is_bounded(choice: Choice, settings: Settings) -> bool:
     if choice.route.login not in ("metered", "unknown"):
         return True
     return (
-        choice.provider != "codex" and price_of(choice, settings.input_price, settings.output_price).charges
+        reviewer_of(choice.provider).limits_answer
+        and price_of(choice, settings.input_price, settings.output_price).charges
     )
 
 

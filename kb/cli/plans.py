@@ -8,11 +8,11 @@ import click
 from kb.base.errors import KbError, NotApproved
 from kb.cli.options import invocation
 from kb.cli.terminal import confirm, say
-from kb.hook.payloads import CLIENTS
+from kb.clients.registry import NAMES
 from kb.store.local.connections import GIT
 from kb.upkeep.connection_plans import Plan, project_checkout
 
-names_argument = click.argument("names", nargs=-1, type=click.Choice([*CLIENTS, GIT], case_sensitive=False))
+names_argument = click.argument("names", nargs=-1, type=click.Choice([*NAMES, GIT], case_sensitive=False))
 
 
 def current_project() -> Path:

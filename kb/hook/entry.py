@@ -1,21 +1,26 @@
-"""`kb hook`: answers an agent or Git quickly, and ends with status 0 whatever happens."""
+"""`kb hook`: answers a client or Git quickly, and ends with status 0 whatever happens.
+
+A client's payload becomes an `Event`. The end of a turn is queued for the worker. A start or a prompt gets
+its notes from `replies`, and the client puts them in the shape that it reads.
+"""
 
 import json
 import os
 import signal
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from kb.base.errors import KbError, UnknownFormat
 from kb.base.layout import Home, locate
-from kb.clients.claude.gateways import note_gateway
-from kb.hook import jobs
-from kb.hook.jobs import NOTES
-from kb.hook.payloads import CLIENTS, MOST_INPUT, Event, read_event
+from kb.clients.client import HOOK_DEADLINE, Client, Event, HookReply
+from kb.clients.registry import NAMES, client_named
+from kb.hook import jobs, replies, skills
+from kb.hook.jobs import NOTES, Job
+from kb.hook.payloads import read_event, read_input
+from kb.store.local import hook_failures
 
-SOURCES = (*CLIENTS, "git", NOTES)
-# Seconds. Clients are told to wait longer, so that it is kb that gives up, and quietly.
-DEADLINE = 5
+SOURCES = (*NAMES, "git", NOTES)
 
 
 class Overdue(BaseException):
@@ -36,105 +41,96 @@ def main(arguments: list[str]) -> None:
 
 
 def answer(source: str, folder: str | None) -> None:
-    home, kind = None, ""
-    before = signal.signal(signal.SIGALRM, _give_up)
+    home, label = None, f"{source} hook"
     try:
-        try:
-            signal.alarm(DEADLINE)
+        with _deadline():
+            client = client_named(source) if source in NAMES else None
             # Read even when it goes unused: a client may take a closed pipe for a failure.
-            payload = _read_input() if source in CLIENTS else b""
+            payload = read_input() if client else b""
             if os.environ.get("KB_REVIEWING") == "1":
                 return
-            if (home := _home(folder, source, payload)) is None:
+            try:
+                home = locate(folder)
+            except KbError as error:
+                # With the repository gone there is nowhere to record this, so the person is told.
+                if client and (event := read_event(client, payload)):
+                    _say_no_notes(client, event, f"{error} If it has moved, run `kb connect` again.")
                 return
             with suppress(OSError):  # On a read-only disk the agent still gets its notes.
                 home.state_dir.mkdir(mode=0o700, exist_ok=True)
-            if source not in CLIENTS:
+            if client is None:
                 _answer_git(home, source)
-            elif event := read_event(source, payload):
-                kind = event.kind
-                _answer_client(home, event)
-        finally:
-            signal.alarm(0)
+            elif event := read_event(client, payload):
+                label = f"{source} {event.kind} hook"
+                _answer_client(home, client, event)
     except (Exception, Overdue, KeyboardInterrupt) as error:
         if home:
-            _report(home, " ".join(filter(None, (source, kind, "hook"))), error)
-    finally:
-        signal.signal(signal.SIGALRM, before)
+            _record_failure(home, label, error)
 
 
-def _read_input() -> bytes:
-    """One byte more than the limit at most. The rest is read and let go."""
-    content = sys.stdin.buffer.read(MOST_INPUT + 1)
-    while len(content) > MOST_INPUT and sys.stdin.buffer.read(1024 * 1024):
-        pass
-    return content
+def _answer_client(home: Home, client: Client, event: Event) -> None:
+    client.remember_session(home.state_dir, event)
+    if event.kind == "turn end":
+        jobs.submit(home, Job(client.name, event.transcript, turn_ended=True))
+    elif event.kind == "session end":
+        # A session in which nothing was typed has no log.
+        log = event.transcript if os.path.exists(event.transcript) else ""
+        jobs.submit(home, Job(client.name, log, ended=event.conversation))
+    else:
+        _give_notes(home, client, event)
 
 
-def _home(folder: str | None, source: str, payload: bytes) -> Home | None:
-    """None where the repository has gone. That leaves nowhere to record it, so the person is told."""
+def _give_notes(home: Home, client: Client, event: Event) -> None:
     try:
-        return locate(folder)
-    except KbError as error:
-        if source in CLIENTS and (event := read_event(source, payload)) and event.kind == "start":
-            notice = f"kb gave no notes. {error} If it has moved, run `kb connect` again."
-            print(json.dumps({"systemMessage": notice}), flush=True)
-        return None
+        reply, index_is_behind = replies.reply_to(home, client, event)
+    except UnknownFormat as error:
+        _say_no_notes(client, event, str(error))
+        return
+    _print(client, event, reply)
+    if event.kind == "start":
+        # Picks up what a closed terminal or a restart left undone.
+        jobs.submit(home, Job(client.name))
+    elif index_is_behind:
+        jobs.submit(home, Job(NOTES))
 
 
-def _give_up(*_: object) -> None:
-    raise Overdue
+def _say_no_notes(client: Client, event: Event, cause: str) -> None:
+    """Once a session is enough."""
+    if event.kind == "start":
+        _print(client, event, HookReply(notice=f"kb gave no notes. {cause}"))
+
+
+def _print(client: Client, event: Event, reply: HookReply) -> None:
+    if output := client.format_reply(event, reply):
+        print(json.dumps(output), flush=True)
 
 
 def _answer_git(home: Home, source: str) -> None:
-    if source == NOTES:
-        from kb.hook.skills import refresh_and_relink
-
-        if refresh_and_relink(home, wait=False) is None:
-            jobs.submit(home, jobs.Job(NOTES))
-    else:
-        jobs.submit(home, jobs.Job(source, folder=os.getcwd()))
+    """`source` is NOTES for a commit in the knowledge repository, and `git` for one in a project."""
+    if source != NOTES:
+        jobs.submit(home, Job(source, folder=os.getcwd()))
+    elif skills.refresh_and_relink(home, wait=False) is None:
+        jobs.submit(home, Job(NOTES))
 
 
-def _answer_client(home: Home, event: Event) -> None:
-    if event.client == "claude":
-        note_gateway(home.state_dir, event.conversation)
-    if event.kind in ("turn end", "session end"):
-        # A session in which nothing was typed has no log.
-        turn_ended = event.kind == "turn end"
-        log = event.transcript if turn_ended or os.path.exists(event.transcript) else ""
-        ended = "" if turn_ended else event.conversation
-        jobs.submit(home, jobs.Job(event.client, log, turn_ended=turn_ended, ended=ended))
-        return
-    from kb.hook.replies import give
+@contextmanager
+def _deadline() -> Iterator[None]:
+    def give_up(*_: object) -> None:
+        raise Overdue
 
+    before = signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(HOOK_DEADLINE)
     try:
-        context, notice, refresh_due, relinked = give(home, event)
-    except UnknownFormat as error:
-        if event.kind == "start":
-            print(json.dumps({"systemMessage": f"kb gave no notes. {error}"}), flush=True)
-        return
-    reply: dict[str, object] = {"systemMessage": notice} if notice else {}
-    details: dict[str, object] = {"additionalContext": context} if context else {}
-    if relinked and (event.client, event.kind) == ("claude", "start"):
-        details["reloadSkills"] = True  # It listed them before it called this hook.
-    if details:
-        reply["hookSpecificOutput"] = {"hookEventName": event.name, **details}
-    if reply:
-        print(json.dumps(reply), flush=True)
-    if event.kind == "start":
-        # Picks up what a closed terminal or a restart left undone.
-        jobs.submit(home, jobs.Job(event.client))
-    elif refresh_due:
-        jobs.submit(home, jobs.Job(NOTES))
+        yield
+    finally:
+        signal.alarm(0)
+        signal.signal(signal.SIGALRM, before)
 
 
-def _report(home: Home, hook: str, error: BaseException) -> None:
+def _record_failure(home: Home, label: str, error: BaseException) -> None:
     if isinstance(error, Overdue):
-        error = KbError(f"It gave up after {DEADLINE} s, and left the rest to the background.")
+        error = KbError(f"It gave up after {HOOK_DEADLINE} s, and left the rest to the background.")
         with suppress(Exception):
-            jobs.submit(home, jobs.Job(NOTES))
+            jobs.submit(home, Job(NOTES))
     with suppress(Exception):
-        from kb.store.local.hook_failures import record_failure
-
-        record_failure(home.state_dir, hook, error)
+        hook_failures.record_failure(home.state_dir, label, error)

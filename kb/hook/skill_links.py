@@ -5,15 +5,15 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from kb.base import files, git
 from kb.base.errors import KbError
 from kb.base.layout import GLOBAL, Home, checkout_at
 from kb.base.place import Place
+from kb.clients.registry import PROJECT_SKILLS
 from kb.hook.recall.context import active_skills
 from kb.index.index import Index
 from kb.notes.catalog import load_catalog
 
-# Claude Code reads only its own folder, and the other three share one.
-CLAUDE_FOLDER, SHARED_FOLDER = ".claude/skills", ".agents/skills"
 # The needless `./` in a link's target tells kb's links from those that a person made to the same place.
 _MARK = "/./"
 _OPENING, _CLOSING = b"# >>> kb skills >>>\n", b"# <<< kb skills <<<\n"
@@ -65,14 +65,17 @@ class Linker:
         real = {os.path.realpath(folder) for folder in in_use}
         for folder in sorted(self.folders | in_use):
             linked = self._match(Path(folder), wanted if os.path.realpath(folder) in real else {})
-            (self.folders.add if linked else self.folders.discard)(folder)
+            if linked:
+                self.folders.add(folder)
+            else:
+                self.folders.discard(folder)
 
     def _link_in(self, place: Place, root: Path) -> None:
         wanted = {} if str(root) in self._roots else self._wanted(place, everywhere=False)
         if not wanted and str(root) not in self.checkouts:
             return
-        folders = {name: (root / name).resolve() for name in (CLAUDE_FOLDER, SHARED_FOLDER)}
-        in_use = {folders[CLAUDE_FOLDER if client == "claude" else SHARED_FOLDER] for client in self.clients}
+        folders = {name: (root / name).resolve() for name in set(PROJECT_SKILLS.values())}
+        in_use = {folders[PROJECT_SKILLS[client]] for client in self.clients}
         before, linked = self._links_in(root), []
         self.checkouts.add(str(root))
         # A link out of the checkout could lead to the folder that every project reads.
@@ -119,7 +122,7 @@ class Linker:
         }
 
     def _links_in(self, root: Path) -> list[Path]:
-        folders = {(root / name).resolve() for name in (CLAUDE_FOLDER, SHARED_FOLDER)}
+        folders = {(root / name).resolve() for name in set(PROJECT_SKILLS.values())}
         inside = (folder for folder in folders if folder.is_relative_to(root))
         return [folder / name for folder in inside for name in _marked_links(folder)]
 
@@ -134,10 +137,8 @@ class Linker:
 
     def _unlink_visible(self, root: Path, links: list[Path]) -> None:
         """A `!` line in the project's .gitignore outranks kb's, and the link would be committed."""
-        from kb.base.git import git_list
-
         paths = [str(link.relative_to(root)) for link in links]
-        for path in git_list(root, "ls-files", "-z", "--others", "--exclude-standard", "--", *paths):
+        for path in git.git_list(root, "ls-files", "-z", "--others", "--exclude-standard", "--", *paths):
             if path in paths:
                 (root / path).unlink()
                 self.problems.append(
@@ -169,7 +170,5 @@ def _write_excludes(file: Path, paths: Collection[str]) -> None:
     # First in the file, whose last line may have no end.
     new = (_OPENING + lines + _CLOSING if lines else b"") + (before + after if closed else old)
     if new != old:
-        from kb.base.files import write_atomically
-
         file.parent.mkdir(exist_ok=True)
-        write_atomically(file.resolve(), new, file.stat().st_mode & 0o777 if file.exists() else 0o644)
+        files.write_atomically(file.resolve(), new, file.stat().st_mode & 0o777 if file.exists() else 0o644)

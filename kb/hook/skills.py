@@ -36,7 +36,10 @@ def refresh_and_relink(home: Home, wait: bool = True) -> list[str] | None:
             return None
         if not _has_links(home):
             return []
-        with _linker(indexes, 30 * wait) as linker, closing(State(home.state_dir, wait=0.05)) as state:
+        with (
+            _linker(indexes, 30 if wait else 0) as linker,
+            closing(State(home.state_dir, wait=0.05)) as state,
+        ):
             if linker is None:
                 return None
             linker.link(None)

@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 
+from kb.base import git
 from kb.base.layout import Home
 from kb.hook import small_files
 
@@ -18,9 +19,9 @@ def pending_ids(home: Home) -> list[str]:
     file = home.state_dir / "waiting.json"
     known = small_files.load(file)
     if known.get("version") != version:
-        from kb.base.git import try_git
-
-        listed = try_git(home.root, "ls-tree", "--name-only", "-z", "refs/heads/candidates:pending").stdout
+        listed = git.try_git(
+            home.root, "ls-tree", "--name-only", "-z", "refs/heads/candidates:pending"
+        ).stdout
         names = os.fsdecode(listed).split("\0")
         known = {"version": version, "ids": [name[:-3] for name in names if name.endswith(".md")]}
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""Reads logs into the run store. Reading anything twice adds nothing."""
+"""Reads logs into the run store. LogPass anything twice adds nothing."""
 
 import io
 import os
@@ -12,12 +12,12 @@ from typing import BinaryIO
 
 from kb.base.display import printable
 from kb.base.errors import KbError
-from kb.clients.claude.gateways import forget_old_gateways
-from kb.clients.opencode import database as opencode_database
-from kb.logs import discovery
-from kb.logs.compression import Damaged, open_log
+from kb.clients.readers.folders import files_in
+from kb.clients.readers.reader import StoredSession, reader_of
+from kb.clients.registry import NAMES, all_clients, client_named
+from kb.logs.compression import Damaged, open_log, unpacked_name
 from kb.logs.cursors import Cursor, Cursors
-from kb.logs.log_pass import Job, Log, Opened, Reading
+from kb.logs.log_pass import IngestContext, Log, LogPass, OpenLog
 from kb.logs.records import parser_for
 from kb.logs.report import IngestReport
 from kb.logs.unreadable import note_unread
@@ -27,12 +27,8 @@ from kb.store.local.state import State
 
 __all__ = ["IngestReport", "ingest"]
 
-_FORMATS = (
-    "kb reads logs of Claude Code, Codex, Gemini CLI and OpenCode, message lists, and runs with a `request`"
-)
-
-Content = Opened | opencode_database.Session | None
-"""A stream that is open already, a session in OpenCode's database, or None for a file."""
+Content = OpenLog | StoredSession | None
+"""A stream that is open already, a session in a client's database, or None for a file."""
 Source = tuple[Log, Content]
 
 
@@ -51,13 +47,13 @@ def ingest(
     """Store what is new in files, folders and streams, or with None in all of the person's logs.
 
     `project` overrides every run's project. `only_project` and `changed_since` (a timestamp) narrow which
-    logs are read, and `only_clients` (from `discovery.CLIENTS`) where a sweep looks. `automatic` says that
+    logs are read, and `only_clients` where a sweep looks. `automatic` says that
     a hook named the sources and the person did not, so that cleared runs stay away, as they do in a sweep.
     `progress` gets the bytes done and the bytes in all.
     """
     report, cursors = IngestReport(), Cursors(state)
     restore = sources is not None and not automatic
-    clients = discovery.CLIENTS if only_clients is None else only_clients
+    clients = NAMES if only_clients is None else only_clients
     causes: dict[str, str] = {}
     found = list(_sweep(clients, report, causes) if sources is None else _named(sources, cursors, report))
     placer = Placer(state, project, None if sources is None else default_folder)
@@ -75,9 +71,9 @@ def ingest(
     due = list(_due(recent, cursors, report, only, restore, again=restore and bool(project)))
     done, total = 0, sum(log.version[1] for log, _, _ in due if log.version)
     unread = total - sum(cursor.end for _, _, cursor in due if cursor and cursor.format)
-    job = Job(state, placer, report, restore, only, parser_for(unread), advance)
+    context = IngestContext(state, placer, report, restore, only, parser_for(unread), advance)
     for log, content, cursor in due:
-        if cause := _read(job, log, content, cursor):
+        if cause := _read(context, log, content, cursor):
             report.note(log.name, cause)
         if log.path and (log.is_expected or not cause):
             causes[os.path.abspath(log.path)] = cause
@@ -87,7 +83,8 @@ def ingest(
     logs = [log.key for log, _ in found if log.key is not None]
     if sources is None and only_clients is None:
         cursors.prune(set(logs))
-        forget_old_gateways(state.path.parent)
+        for name in NAMES:
+            reader_of(name).forget_old_sessions(state.path.parent)
     earlier = [id for log in logs for id in cursors.run_ids(log)] if restore else []
     report.run_ids = list(dict.fromkeys(earlier + report.run_ids))
     return report
@@ -122,19 +119,19 @@ def _is_current(cursor: Cursor, log: Log) -> bool:
     return cursor.done and cursor.version == log.version and not 0 < cursor.settles_at <= time.time()
 
 
-def _read(job: Job, log: Log, content: Content, cursor: Cursor | None) -> str:
+def _read(context: IngestContext, log: Log, content: Content, cursor: Cursor | None) -> str:
     """Why the log could not be read, or "" if it was."""
-    reading = Reading(job, log, cursor)
+    log_pass = LogPass(context, log, cursor)
     try:
-        if isinstance(content, Opened):
-            reading.read(content)
+        if isinstance(content, OpenLog):
+            log_pass.read(content)
         elif content:
-            if job.only is None or key_of(job.placer.at(content.folder)) in job.only:
-                reading.read(_checked(content.id, io.BytesIO(opencode_database.as_export(content))))
+            if context.only is None or key_of(context.placer.at(content.folder)) in context.only:
+                log_pass.read(_checked(content.id, io.BytesIO(content.export())))
         elif log.path:
             with open_log(log.path) as file:
                 log.version = _version(os.fstat(file.fileno()) if file.seekable() else os.stat(log.path))
-                reading.read_file(file)
+                log_pass.read_file(file)
     except OSError as error:
         return f"cannot be read: {error.strerror}"
     except KbError as error:
@@ -162,21 +159,18 @@ def _files(paths: Iterable[Path], report: IngestReport) -> Iterator[Source]:
 
 
 def _sweep(clients: Collection[str], report: IngestReport, causes: dict[str, str]) -> Iterator[Source]:
-    for log, content in _files(discovery.client_logs(clients), report):
-        yield replace(log, is_expected=True), content
-    if "opencode" not in clients:
-        return
-    database, cause = discovery.opencode_database(), ""
-    try:
-        if opencode_database.has_newer_sessions(database):
-            cause = "it holds sessions of OpenCode 2, which kb cannot read"
-        for session in opencode_database.sessions(database):
-            yield Log("OpenCode", key_of("opencode", session.id), (0, 1, session.updated_ms * 10**6)), session
-    except KbError as error:
-        cause = cause or str(error)
-    causes[os.path.abspath(database)] = cause
-    if cause:
-        report.note("OpenCode", cause)
+    """The person's own sessions in each client. `causes` gets each database, with why it cannot be read."""
+    for name in (name for name in NAMES if name in clients):
+        reader, title = reader_of(name), client_named(name).title
+        paths = (path for path in reader.find_logs() if unpacked_name(path).endswith(reader.log_endings))
+        for log, content in _files(paths, report):
+            yield replace(log, is_expected=True), content
+        for database in reader.find_databases():
+            for session in database.sessions:
+                yield Log(title, key_of(name, session.id), (0, 1, session.updated_ms * 10**6)), session
+            causes[os.path.abspath(database.path)] = database.problem
+            if database.problem:
+                report.note(title, database.problem)
 
 
 def _named(sources: Sequence[Path | BinaryIO], cursors: Cursors, report: IngestReport) -> Iterator[Source]:
@@ -189,7 +183,7 @@ def _named(sources: Sequence[Path | BinaryIO], cursors: Cursors, report: IngestR
         try:
             status = os.stat(path)
             if stat.S_ISDIR(status.st_mode):
-                yield from _files(discovery.files_in(path), report)
+                yield from _files(files_in(path), report)
                 continue
             log = _file(path, status)
             if not stat.S_ISREG(status.st_mode):
@@ -209,9 +203,13 @@ def _named(sources: Sequence[Path | BinaryIO], cursors: Cursors, report: IngestR
             ) from None
 
 
-def _checked(name: str, stream: BinaryIO) -> Opened:
-    opened = Opened(stream)
+def _checked(name: str, stream: BinaryIO) -> OpenLog:
+    opened = OpenLog(stream)
     if opened.is_unknown:
         cause = opened.records.document_fault or next(iter(opened.faults), "its format is unknown")
-        raise KbError(f"{name} is not a session log ({cause}). {_FORMATS}. Nothing was stored.")
+        *others, last = (client.title for client in all_clients())
+        raise KbError(
+            f"{name} is not a session log ({cause}). kb reads logs of {', '.join(others)} and {last}, "
+            "message lists, and runs with a `request`. Nothing was stored."
+        )
     return opened

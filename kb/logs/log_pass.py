@@ -12,15 +12,12 @@ from typing import BinaryIO
 from kb.base.clock import moment
 from kb.base.errors import Invalid
 from kb.base.json_shapes import Record
-from kb.clients.claude.gateways import gateway_of
-from kb.clients.claude.log import ClaudeReader
 from kb.clients.readers.reader import Found, Reader, Resume, Turn
 from kb.logs.cursors import Cursor, Cursors, check_of
 from kb.logs.formats import READERS, reader_for
 from kb.logs.native import NativeReader
 from kb.logs.records import Parser, Records
 from kb.logs.report import IngestReport
-from kb.runs.cleanup import FOLDER, clean_text
 from kb.runs.ids import key_of
 from kb.runs.places import Placer, is_reviewers_folder
 from kb.runs.store import RunStore
@@ -36,7 +33,7 @@ _BATCH_RUNS = 200
 _BATCH_BYTES = 16 * 2**20
 
 
-class Opened:
+class OpenLog:
     """A log's records, with its format worked out from the first of them."""
 
     def __init__(
@@ -71,7 +68,7 @@ class Opened:
 
 
 @dataclass
-class Job:
+class IngestContext:
     """What all the logs of one ingest share."""
 
     state: State
@@ -95,18 +92,14 @@ class Log:
     """It lies where a client keeps its logs, so the person must hear of it if it is none."""
 
 
-class Reading:
-    def __init__(self, job: Job, log: Log, old: Cursor | None = None) -> None:
-        self._job, self._log, self._old = job, log, old
-        self._store, self._cursors = RunStore(job.state), Cursors(job.state)
+class LogPass:
+    def __init__(self, context: IngestContext, log: Log, old: Cursor | None = None) -> None:
+        self._context, self._log, self._old = context, log, old
+        self._store, self._cursors = RunStore(context.state), Cursors(context.state)
         self._cursor = Cursor(version=log.version)
         self._counts: dict[str, int] = {}
         self._resumed = False
         self._first_batch = True
-
-    def _gateway_of(self, session: str) -> str | None:
-        address = gateway_of(self._job.state.path.parent, session)
-        return address and clean_text(address, FOLDER)
 
     def read_file(self, file: BinaryIO) -> None:
         old, version = self._old, self._log.version
@@ -115,7 +108,7 @@ class Reading:
             old and old.version[0] == version[0] and (old.version == version or old.version[1] < version[1])
         )
         if not (old and grew and old.format and old.resume.start and old.check == check_of(file, old.end)):
-            self.read(Opened(file, parse=self._job.parse))
+            self.read(OpenLog(file, parse=self._context.parse))
             return
         self._resumed = True
         reader = READERS[old.format](self._log.path, old.resume)
@@ -124,9 +117,9 @@ class Reading:
             file.seek(position)
             reader.describe(next(iter(Records(file, position)), (0, None))[1] or {})
         file.seek(old.resume.start)
-        self._read(Opened(file, old.resume.start, old.format, self._job.parse), reader, old.end)
+        self._read(OpenLog(file, old.resume.start, old.format, self._context.parse), reader, old.end)
 
-    def read(self, opened: Opened) -> None:
+    def read(self, opened: OpenLog) -> None:
         if opened.format:
             for fault in opened.faults:
                 self._skip(fault)
@@ -136,11 +129,11 @@ class Reading:
         if self._log.is_expected and (opened.faults or opened.passed_over > _BOOKKEEPING_RECORDS):
             cause = opened.records.document_fault or "it is damaged, or in a format that kb does not know"
             raise Invalid(f"cannot be read: {cause}")
-        self._job.report.unknown_files += opened.is_unknown
+        self._context.report.unknown_files += opened.is_unknown
         if self._log.key is not None:
             self._cursors.put(self._log.key, replace(self._cursor, done=True))
 
-    def _read(self, opened: Opened, reader: Reader, seen_until: int) -> None:
+    def _read(self, opened: OpenLog, reader: Reader, seen_until: int) -> None:
         self._cursor.format = opened.format
         records, feed, found = opened.records, reader.feed, reader.found
         saved_at, placed = records.end, False
@@ -148,7 +141,7 @@ class Reading:
             if len(found) >= _BATCH_RUNS or position - saved_at > _BATCH_BYTES:
                 self._save(opened, reader, position)
                 saved_at = position
-                self._job.advance(records.end)
+                self._context.advance(records.end)
             try:
                 if record is None:
                     raise Invalid(records.fault)
@@ -164,27 +157,27 @@ class Reading:
             return
         turn = reader.in_progress()
         if turn and (settles_at := self._settles_at(turn)) > time.time():
-            self._cursor.settles_at, self._job.report.unfinished = settles_at, True
+            self._cursor.settles_at, self._context.report.unfinished = settles_at, True
         else:
             reader.finish()
         self._cursor.done = True
-        self._job.report.files += 1
+        self._context.report.files += 1
         self._save(opened, reader, records.whole_end)
 
     def _skip(self, problem: str) -> None:
-        self._job.report.skipped_lines += 1
-        self._job.report.note(self._log.name, problem)
+        self._context.report.skipped_lines += 1
+        self._context.report.note(self._log.name, problem)
 
     def _passes_over(self, reader: Reader) -> bool:
         """Whether the log is not the person's, or is left for a sweep of another project."""
-        job, cursor = self._job, self._cursor
+        context, cursor = self._context, self._cursor
         if reader.has_no_person or is_reviewers_folder(reader.folder):
             cursor.done = True
-            job.report.files += 1
+            context.report.files += 1
         else:
-            if reader.folder or reader.folder_hash or job.only is not None:
-                cursor.project = key_of(job.placer.at(reader.folder, reader.remote, reader.folder_hash))
-            if job.only is None or cursor.project in job.only:
+            if reader.folder or reader.folder_hash or context.only is not None:
+                cursor.project = key_of(context.placer.at(reader.folder, reader.remote, reader.folder_hash))
+            if context.only is None or cursor.project in context.only:
                 return False
         if self._log.key is not None and not self._resumed:
             self._cursors.put(self._log.key, cursor)
@@ -199,11 +192,10 @@ class Reading:
         return written + QUIET_MID_TURN
 
     def _placed(self, reader: Reader, found: Found) -> Found:
-        run, placer = found.run, self._job.placer
+        run, placer = found.run, self._context.placer
         if found.numbered:
             run.id = self._cursors.number(self._log.key if self._resumed else None, found, self._counts)
-        if reader.format == ClaudeReader.format:
-            run.gateway = self._gateway_of(run.session)
+        reader.add_from_hooks(run, self._context.state.path.parent)
         # A run stays where it was first put, whichever folder a later ingest is run from.
         run.project = (
             placer.stated(run)
@@ -212,26 +204,26 @@ class Reading:
         )
         return found
 
-    def _save(self, opened: Opened, reader: Reader, end: int) -> None:
-        job, key, cursor = self._job, self._log.key, self._cursor
+    def _save(self, opened: OpenLog, reader: Reader, end: int) -> None:
+        context, key, cursor = self._context, self._log.key, self._cursor
         placed = [self._placed(reader, found) for found in reader.found]
         reader.found.clear()
-        kept = [found for found in placed if not job.placer.is_ignored(found.run)]
-        job.report.ignored += len(placed) - len(kept)
+        kept = [found for found in placed if not context.placer.is_ignored(found.run)]
+        context.report.ignored += len(placed) - len(kept)
         can_resume = self._log.path and opened.stream.seekable() and opened.records.is_one_a_line
         if can_resume and not reader.is_document:
             cursor.end, cursor.check, cursor.headers = end, check_of(opened.stream, end), reader.headers
             cursor.resume = Resume(end) if reader.is_between_runs else reader.resume
         else:
             cursor.resume = Resume()
-        with job.state.transaction():
+        with context.state.transaction():
             stored = None if key is None else self._cursors.get(key)
             # Another process may have seen more of the log, and its runs must not be cut back to ours.
             moved = stored is not None and stored.version != (self._old.version if self._old else ())
             behind = bool(stored and moved and stored.version[::-1] > cursor.version[::-1])
             outcomes = self._store.put(
                 [found.run for found in kept],
-                restore=job.restore,
+                restore=context.restore,
                 overwrite=not behind,
                 only_grows=reader.format != NativeReader.format,
             )
@@ -246,6 +238,6 @@ class Reading:
                     key, [(id, f.position) for (id, _), f in zip(outcomes, kept, strict=True)]
                 )
         self._first_batch = False
-        job.report.run_ids += [id for id, outcome in outcomes if outcome != "withheld"]
-        job.report.added += sum(outcome == "added" for _, outcome in outcomes)
-        job.report.updated += sum(outcome == "updated" for _, outcome in outcomes)
+        context.report.run_ids += [id for id, outcome in outcomes if outcome != "withheld"]
+        context.report.added += sum(outcome == "added" for _, outcome in outcomes)
+        context.report.updated += sum(outcome == "updated" for _, outcome in outcomes)

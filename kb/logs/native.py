@@ -2,6 +2,7 @@
 
 from kb.base.json_shapes import Record
 from kb.clients.readers.reader import Found, Reader
+from kb.runs import schema
 from kb.runs.cleanup import clean
 from kb.runs.store import content_id
 
@@ -14,10 +15,8 @@ class NativeReader(Reader):
         return type(record.get("request")) is str
 
     def feed(self, record: Record, position: int) -> None:
-        from kb.runs.schema import validated
-
         self.start_afresh()
-        run = clean(validated(record))
+        run = clean(schema.validated(record))
         numbered = not (run.id or run.finished_at)
         run.id = run.id or content_id(run)
         if run.request or run.tools:

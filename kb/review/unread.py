@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kb.base.display import counted
+from kb.clients.registry import NAMES, client_named
+from kb.clients.reviewers.reviewer import REVIEWING_CLIENTS
 from kb.review.models import access
 from kb.review.reviewer_names import BUILT_IN, reviewer_in
 from kb.runs.store import RunStore
 from kb.store.local.chosen_model import OWN
-from kb.store.local.connections import AGENTS, connections
+from kb.store.local.connections import connections
 from kb.store.local.settings import Settings
 from kb.store.outbound import ignored_in
 from kb.store.repository import Repository
 
-# The agents that can review their own runs.
-_OWN_AGENTS = (AGENTS["claude"], AGENTS["codex"])
 _ANY_MODEL = "kb config model PROVIDER:NAME"
 
 
@@ -37,14 +37,14 @@ def unread_by_a_model(repository: Repository, settings: Settings) -> Unread:
     typed = [group for group in _due(repository) if group.is_persons]
     uncovered = [group for group in typed if not group.had_suggest]
     if settings.model == OWN:
-        others = sum(group.runs for group in uncovered if group.agent not in _OWN_AGENTS)
+        others = sum(group.runs for group in uncovered if group.agent not in REVIEWING_CLIENTS)
         # A run that `own` skips goes to the built-in reviewer, so without its stamp none need be loaded.
-        if any(group.is_stamped and group.agent in _OWN_AGENTS for group in typed):
+        if any(group.is_stamped and group.agent in REVIEWING_CLIENTS for group in typed):
             runs = (run for run in RunStore(repository.state).unreviewed("model") if run.speaker == "person")
             if refusals := access.ModelAccess(repository.state, settings).refusals(runs):
                 return Unread(others + refusals.total(), max(refusals, key=refusals.__getitem__).command)
         return Unread(others, _ANY_MODEL)
-    has_own = any(group.agent in _OWN_AGENTS for group in uncovered)
+    has_own = any(group.agent in REVIEWING_CLIENTS for group in uncovered)
     return Unread(sum(group.runs for group in uncovered), f"kb config model {OWN}" if has_own else _ANY_MODEL)
 
 
@@ -74,7 +74,7 @@ class _Group(NamedTuple):
 def _due(repository: Repository) -> Iterator[_Group]:
     """Counted by SQLite, since loading every run would slow `kb status`."""
     connected = connections(repository.home.state_dir).values()
-    since = {AGENTS[each.client]: each.since for each in connected if each.client in AGENTS}
+    since = {client_named(each.client).agent: each.since for each in connected if each.client in NAMES}
     ignored = ignored_in(repository)
     for project, folder, agent, speaker, level, is_later, count in RunStore(repository.state).tally_due(
         since

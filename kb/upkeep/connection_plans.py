@@ -2,12 +2,14 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +19,11 @@ from kb.base.files import read_whole, write_atomically
 from kb.base.git import git, try_git
 from kb.base.launcher import python_command
 from kb.clients.installers.edits import Before, Edit, Unusable
-from kb.clients.installers.settings import Client, hook_command
+from kb.clients.installers.installer import ClientEdits, hook_command, installer_of
+from kb.clients.installers.plugin_files import PluginFile
+from kb.clients.registry import all_clients, client_named
 from kb.hook.skill_links import remove_links
+from kb.hook.skills import relink
 from kb.review.automatic.horizon import forget_source
 from kb.store.git import git_hooks
 from kb.store.local.connections import GIT, Connection, connections, save_connections
@@ -50,17 +55,23 @@ def require_startable() -> None:
         )
 
 
-def connect_client(repository: Repository, client: Client) -> Plan:
-    edits = [client.hooks, client.server] if has_mcp() else [client.hooks]
-    if has_mcp() and client.permission and _would_be_kbs(client.server):
-        edits.append(client.permission)
+def installed_clients() -> list[str]:
+    return [client.name for client in all_clients() if client.folder().is_dir() or shutil.which(client.name)]
+
+
+def connect_client(repository: Repository, name: str) -> Plan:
+    client, installer = client_named(name), installer_of(name)
+    hooks, server, permission = installer.edits(repository.root)
+    edits = [hooks, server] if has_mcp() else [hooks]
+    if has_mcp() and permission and _would_be_kbs(server):
+        edits.append(permission)
     known = connections(repository.home.state_dir).get(client.name)
     before: dict[str, Before] = dict(known.before) if known else {}
-    changes = [f"{edit.file}: add {edit.summary}" for edit in _edit(edits, deepcopy(before), adding=True)]
+    changes = _edit(edits, deepcopy(before), adding=True)
     if changes:
         changes.append(f"Hooks run: {shlex.join(hook_command(client.name, repository.root))}")
     if changes or not known:
-        changes.append(f"{client.skills}: link your skills, as you accept them")
+        changes.append(f"{client.skills_folder()}: link your skills, as you accept them")
 
     def apply() -> None:
         # The files are read again, since the client may have saved them while the person was being asked.
@@ -68,18 +79,19 @@ def connect_client(repository: Repository, client: Client) -> Plan:
         new = _connection(repository, client.name)
         _record(
             repository,
-            new._replace(hook_file=str(client.hooks.file), skills=str(client.skills), before=before),
+            new._replace(hook_file=str(hooks.file), skills=str(client.skills_folder()), before=before),
         )
 
-    return Plan(client.title, changes, apply, client.advice, client.name)
+    return Plan(client.title, changes, apply, installer.advice, client.name)
 
 
-def disconnect_client(repository: Repository | None, client: Client, root: Path) -> Plan:
+def disconnect_client(repository: Repository | None, name: str, root: Path) -> Plan:
     """Without a repository, because it has been deleted, this still cleans the client's files."""
+    client = client_named(name)
     known = connections(repository.home.state_dir).get(client.name) if repository else None
     before: dict[str, Before] = dict(known.before) if known else {}
-    edits = _wherever_connected(client, before)
-    changes = [f"{edit.file}: remove {edit.summary}" for edit in _edit(edits, before, adding=False)]
+    edits = _wherever_connected(installer_of(name).edits(root), before)
+    changes = _edit(edits, before, adding=False)
     if known:
         changes.append(f"{known.skills}, and in projects: remove the skill links that no other client uses")
 
@@ -87,17 +99,19 @@ def disconnect_client(repository: Repository | None, client: Client, root: Path)
         _edit(edits, before, adding=False, write=True)
         if repository:
             _forget(repository, client.name, client.name)
+            relink(repository.home)
         else:
-            remove_links(client.skills, root)
+            remove_links(client.skills_folder(), root)
+        _remove_made_folders(before)
 
     gone = known and not Path(known.hook_file).parent.is_dir() and Path(known.hook_file)
     advice = f"{gone} could not be reached. If it has moved, kb's hooks are still in it." if gone else ""
     return Plan(client.title, changes, apply, advice)
 
 
-def _wherever_connected(client: Client, files: Iterable[str]) -> list[Edit]:
+def _wherever_connected(edits: ClientEdits, files: Iterable[str]) -> list[Edit]:
     """The client's edits, also for the `files` of a folder that a variable named when it was connected."""
-    usual: list[Any] = [edit for edit in (client.permission, client.server, client.hooks) if edit]
+    usual: list[Any] = [edit for edit in (edits.permission, edits.server, edits.hooks) if edit]
     return usual + [
         replace(edit, file=file)
         for file in map(Path, files)
@@ -184,29 +198,41 @@ def _forget(repository: Repository, name: str, source: str) -> None:
             forget_source(repository.state, each)
 
 
-def _edit(edits: Iterable[Edit], before: dict[str, Before], adding: bool, write: bool = False) -> list[Edit]:
-    """The edits that change something. Nothing is written unless every file can be edited."""
+def _edit(edits: Iterable[Edit], before: dict[str, Before], adding: bool, write: bool = False) -> list[str]:
+    """A line for each edit that changes something. Nothing is written unless every file can be edited."""
     texts: dict[Path, str | None] = {}
-    changing = []
+    changes = []
     for edit in edits:
         try:
             old = texts[edit.file] if edit.file in texts else _read(edit.file)
             new = (edit.added if adding else edit.removed)(old, before.setdefault(str(edit.file), {}))
             if new != old:
                 _require_writable(edit.file)
+                changes.append(f"{edit.file}: {'add' if adding else 'remove'} {edit.summary}")
+                if isinstance(edit, PluginFile) and old and edit.was_edited(old):
+                    copy = _name_for_copy(edit.file)
+                    texts[copy] = old
+                    changes.append(f"{copy}: keep a copy of {edit.file.name}, because you edited it")
                 texts[edit.file] = new
-                changing.append(edit)
         except Unusable as cause:
             raise KbError(f"{edit.file} was left alone, because {cause}. Mend that, and try again.") from None
     for file, text in texts.items() if write else ():
-        _write(file, text, before[str(file)])
-    if write and not adding:
-        for folder in sorted(
-            {folder for each in before.values() for folder in each.get("folders", [])}, reverse=True
-        ):
-            with suppress(OSError):
-                os.rmdir(folder)
-    return changing
+        _write(file, text, before.get(str(file), {}))
+    return changes
+
+
+def _remove_made_folders(before: dict[str, Before]) -> None:
+    """Those that kb made for the client's files, if they are empty again."""
+    folders = {folder for each in before.values() for folder in each.get("folders", [])}
+    for folder in sorted(folders, reverse=True):
+        with suppress(OSError):
+            os.rmdir(folder)
+
+
+def _name_for_copy(file: Path) -> Path:
+    """A name that is free, and that no client loads as a plugin."""
+    copies = (file.with_name(f"{file.name}.edited-{number}") for number in count(1))
+    return next(copy for copy in copies if not os.path.lexists(copy))
 
 
 def _read(file: Path) -> str | None:

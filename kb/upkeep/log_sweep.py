@@ -7,11 +7,12 @@ from pathlib import Path
 
 from kb.base.clock import timestamp
 from kb.base.errors import KbError
+from kb.clients.registry import NAMES
 from kb.hook.jobs import Job
 from kb.logs.ingest import IngestReport, ingest
 from kb.logs.log_pass import QUIET_AFTER_ANSWER
 from kb.review.automatic.horizon import Horizon, heard_from
-from kb.store.local.connections import AGENTS, GIT
+from kb.store.local.connections import GIT
 from kb.store.local.ended_sessions import record_end
 from kb.store.local.hook_failures import record_failure, reported
 from kb.store.repository import Repository
@@ -35,7 +36,7 @@ def gather(repository: Repository, taken: list[Job]) -> list[Job]:
                 project = repository.projects.at(job.folder).project
                 heard_from(repository.state, project, first_heard)
                 _ingest(repository, only_project=project, default_folder=Path(job.folder))
-            elif job.source in AGENTS:
+            elif job.source in NAMES:
                 heard_from(repository.state, job.source, first_heard)
                 if job.ended:
                     # A client may write the last turn just after it has called the hook.
@@ -45,7 +46,7 @@ def gather(repository: Repository, taken: list[Job]) -> list[Job]:
                 if (job.transcript or job.turn_ended) and not _read_turn(repository, job) and is_recent:
                     unfinished.append(job)
     # Esc, an API error or a closed terminal can end a turn without any hook.
-    for client in AGENTS.keys() & Horizon(repository).since.keys():
+    for client in Horizon(repository).since.keys() & NAMES:
         with reported(repository.home.state_dir, f"reading of {client} runs"):
             _sweep(repository, client)
     return unfinished

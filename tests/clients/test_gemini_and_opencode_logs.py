@@ -1,12 +1,9 @@
 import json
-import os
 import sqlite3
 from hashlib import sha256
 
 import pytest
 
-from kb import KbError
-from kb.clients.opencode import program as opencode_program
 from kb.logs.ingest import ingest
 from kb.store.projects import Projects
 from tests.logs.samples import FIXTURES, NOON, records_of
@@ -139,31 +136,6 @@ def test_an_opencode_session_is_read_again_only_when_it_changes(opened, database
 def test_a_database_of_another_shape_is_reported(opened, database):
     database.execute("DROP TABLE part")
     assert "opencode export" in opened.ingest().problems["OpenCode"][0]
-
-
-@pytest.fixture
-def opencode(tmp_path, monkeypatch):
-    """A stand-in program that notes its arguments and, like the real one, loses output in a pipe."""
-    program = tmp_path / "bin" / "opencode"
-    program.parent.mkdir()
-    program.write_text(f"""#!/bin/sh
-        echo "$@" >> '{tmp_path}/calls'
-        echo Exporting
-        test -p /dev/stdout || cat '{FIXTURES}/opencode/session.json'""")
-    program.chmod(0o755)
-    monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.environ['PATH']}")
-
-
-def test_the_opencode_program_gives_a_whole_export(opencode, tmp_path):
-    assert opencode_program.export("ses_1") == (FIXTURES / "opencode/session.json").read_bytes()
-    assert (tmp_path / "calls").read_text() == "export ses_1\n"
-
-
-@pytest.mark.parametrize("id", ["--help", "a b", "", "a;b"])
-def test_only_a_session_id_reaches_the_opencode_program(opencode, tmp_path, id):
-    with pytest.raises(KbError, match="not an OpenCode session id"):
-        opencode_program.export(id)
-    assert not (tmp_path / "calls").exists()
 
 
 def test_a_gemini_answer_that_goes_on_to_call_a_tool_is_not_finished(read):

@@ -5,7 +5,7 @@ import tempfile
 
 import pytest
 
-from kb.clients.reviewers import logins
+from kb.clients.codex import login as codex_login
 from tests.helpers import write
 from tests.real import clients
 from tests.review.models.knowledge import CORRECTION, LESSON, Knowledge, lesson
@@ -26,7 +26,7 @@ def server(home, monkeypatch, tmp_path):
         for name, value in clients.environment(home, scripted).items():
             monkeypatch.setenv(name, value)
         write(home / ".codex/config.toml", clients.codex_config(scripted))
-        monkeypatch.setattr(logins, "CODEX_SYSTEM_CONFIG", home / "system.toml")
+        monkeypatch.setattr(codex_login, "CODEX_SYSTEM_CONFIG", home / "system.toml")
         monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
         yield scripted
     assert not scripted.refused_hosts

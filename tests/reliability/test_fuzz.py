@@ -17,6 +17,7 @@ from kb.candidates.evidence import Evidence
 from kb.candidates.record import Candidate, read_record, write_record
 from kb.clients.installers.json_text import JsonText
 from kb.clients.readers.own_words import own_words
+from kb.clients.registry import client_named
 from kb.hook.payloads import read_event
 from kb.notes import front_matter
 from kb.notes.links import links_in
@@ -143,7 +144,7 @@ def a_shell_command(text):
 
 def a_hooks_payload(text):
     with suppress(KbError):
-        event = read_event("claude", text.encode())
+        event = read_event(client_named("claude"), text.encode())
         assert event is None or event.kind == "prompt"
 
 

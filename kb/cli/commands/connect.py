@@ -7,8 +7,6 @@ from kb.cli.model_choice import ask_about_model
 from kb.cli.options import invocation, knowledge, yes_option
 from kb.cli.plans import carry_out, current_project, names_argument
 from kb.cli.terminal import is_interactive, out, say
-from kb.clients.installers.settings import client_named
-from kb.hook.payloads import CLIENTS
 from kb.hook.skills import relink
 from kb.review.automatic.status import obstacles
 from kb.store.local.connections import GIT
@@ -31,7 +29,7 @@ def command(names: tuple[str, ...]) -> None:
     kb connect git
     """
     repository = knowledge().repository
-    names = names or tuple(name for name in CLIENTS if client_named(name, repository.root).is_installed())
+    names = names or tuple(connection_plans.installed_clients())
     if not names:
         raise KbError(
             "Found none of Claude Code, Codex, Gemini CLI and OpenCode. "
@@ -42,7 +40,7 @@ def command(names: tuple[str, ...]) -> None:
     def plan(name: str) -> connection_plans.Plan:
         if name == GIT:
             return connection_plans.connect_git(repository, current_project())
-        return connection_plans.connect_client(repository, client_named(name, repository.root))
+        return connection_plans.connect_client(repository, name)
 
     done: list[connection_plans.Plan] = []
     went_well = carry_out([partial(plan, name) for name in dict.fromkeys(names)], done.append)

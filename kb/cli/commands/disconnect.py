@@ -8,8 +8,7 @@ from kb.base.layout import chosen_root
 from kb.cli.options import invocation, knowledge, yes_option
 from kb.cli.plans import carry_out, current_project, names_argument
 from kb.cli.terminal import out, say
-from kb.clients.installers.settings import client_named
-from kb.hook.payloads import CLIENTS
+from kb.clients.registry import NAMES
 from kb.hook.skills import relink
 from kb.store.local.connections import GIT, connections
 from kb.upkeep import connection_plans
@@ -36,9 +35,9 @@ def command(names: tuple[str, ...]) -> None:
     def plan(name: str, checkout: Path | None = None) -> connection_plans.Plan:
         if name == GIT:
             return connection_plans.disconnect_git(repository, checkout or current_project())
-        return connection_plans.disconnect_client(repository, client_named(name, root), root)
+        return connection_plans.disconnect_client(repository, name, root)
 
-    planners = [partial(plan, name) for name in dict.fromkeys(names or CLIENTS)]
+    planners = [partial(plan, name) for name in dict.fromkeys(names or NAMES)]
     if repository and not names:
         connected = connections(repository.home.state_dir).values()
         planners += [partial(plan, GIT, Path(each.checkout)) for each in connected if each.client == GIT]

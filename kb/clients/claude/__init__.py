@@ -1,5 +1,55 @@
 """Claude Code."""
 
-from kb.base.lazy_modules import load_modules_on_use
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
 
+from kb.base.addresses import bare_address
+from kb.base.lazy_modules import load_modules_on_use
+from kb.clients.claude.gateways import note_gateway
+from kb.clients.client import Client, Event, HookReply, folder_from
+
+
+class ClaudeCode(Client):
+    name = "claude"
+    title = "Claude Code"
+    agent = "claude-code"
+    shell_markers = {"CLAUDECODE": "claude-code"}
+    events = {
+        "SessionStart": "start",
+        "UserPromptSubmit": "prompt",
+        "Stop": "turn end",
+        "StopFailure": "turn end",
+        "SessionEnd": "session end",
+    }
+    can_review = True
+
+    def folder(self) -> Path:
+        return folder_from("CLAUDE_CONFIG_DIR", "~/.claude")
+
+    def skills_folder(self) -> Path:
+        return self.folder() / "skills"
+
+    def read_event(self, name: str, payload: Mapping[str, Any]) -> Event:
+        # The payload's `cwd` follows the agent's `cd`, perhaps into another project.
+        if started_in := os.environ.get("CLAUDE_PROJECT_DIR"):
+            payload = {**payload, "cwd": started_in}
+        return super().read_event(name, payload)
+
+    def format_reply(self, event: Event, reply: HookReply) -> dict[str, Any]:
+        output = super().format_reply(event, reply)
+        if reply.skills_changed and event.kind == "start":
+            # It listed its skills before it called this hook.
+            output.setdefault("hookSpecificOutput", {"hookEventName": event.name})["reloadSkills"] = True
+        return output
+
+    def remember_session(self, state_dir: Path, event: Event) -> None:
+        note_gateway(state_dir, event.conversation)
+
+    def gateway(self) -> str:
+        return bare_address(os.environ.get("ANTHROPIC_BASE_URL", ""))
+
+
+CLIENT = ClaudeCode()
 load_modules_on_use(__name__)

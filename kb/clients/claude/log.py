@@ -1,11 +1,16 @@
 """Claude Code's transcripts, from version 1.0 on."""
 
+import os
 import re
 from collections import deque
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from kb.base.json_shapes import Record, mapping, mappings, string, text, texts
+from kb.clients.claude import CLIENT
+from kb.clients.claude.gateways import forget_old_gateways, gateway_of
+from kb.clients.client import folder_from
 from kb.clients.readers.own_words import (
     command_arguments,
     is_from_another_sender,
@@ -14,6 +19,8 @@ from kb.clients.readers.own_words import (
     typed_answers,
 )
 from kb.clients.readers.reader import Reader, Resume, Turn
+from kb.runs.cleanup import FOLDER, clean_text
+from kb.runs.run import Run
 from kb.runs.tool_calls import tool_call
 
 _BOOKKEEPING = (
@@ -44,6 +51,21 @@ class ClaudeReader(Reader):
         self._endpoint = ""
         self._fired = ""
         """The record that says that a schedule fired. The prompt after it looks typed."""
+
+    @staticmethod
+    def find_logs() -> Iterator[Path]:
+        yield from sorted(CLIENT.folder().glob("projects/*/*.jsonl*"))
+        if not os.environ.get("CLAUDE_CONFIG_DIR"):
+            yield from sorted(folder_from("XDG_CONFIG_HOME", "~/.config").glob("claude/projects/*/*.jsonl*"))
+
+    @staticmethod
+    def add_from_hooks(run: Run, state_dir: Path) -> None:
+        address = gateway_of(state_dir, run.session)
+        run.gateway = clean_text(address, FOLDER) if address else address
+
+    @staticmethod
+    def forget_old_sessions(state_dir: Path) -> None:
+        forget_old_gateways(state_dir)
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -240,3 +262,6 @@ def _answers(questions: Any, details: Record, output: str) -> list[str]:
     )
     notes = [string(mapping(note).get("notes")) for note in mapping(details.get("annotations")).values()]
     return typed_answers(questions, answers) + notes
+
+
+READER = ClaudeReader

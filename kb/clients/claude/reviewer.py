@@ -1,14 +1,22 @@
 """Claude Code as a plain model: one request, with no tools, hooks, instruction files or saved session."""
 
 import json
+import re
+from functools import cache
 
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 from pydantic.alias_generators import to_camel
 
 from kb.base.model_exchange import CUT_OFF, Reply, Request, Usage
 from kb.base.model_failure import Stopped, cited
-from kb.clients.reviewers.process import Finished, find_program, workplace
-from kb.review.providers.choice import Choice
+from kb.clients.claude import CLIENT
+from kb.clients.claude.login import CLAUDE_TOKEN, claude_route, claude_variables, project_gateway
+from kb.clients.reviewers.login_files import Environment
+from kb.clients.reviewers.process import Finished, Workplace
+from kb.clients.reviewers.reviewer import ClientReviewer
+from kb.clients.reviewers.routes import environment_on
+from kb.runs.run import Run
+from kb.store.local.route import Route
 
 # `--bare` would ignore a subscription's login, and `--json-schema` would add a tool.
 FLAGS = (
@@ -58,24 +66,63 @@ class Result(BaseModel):
         return usage if usage.total else None
 
 
-class ClaudeCode:
-    def __init__(self, choice: Choice) -> None:
-        self.choice = choice
-        self.program = find_program(choice)
-        self.environment = choice.environment()
+class ClaudeReviewer(ClientReviewer):
+    client = CLIENT
+    maker = "Anthropic"
+    small_model = "haiku"
+    takes_schema = False
+    reports_cost = True
+    keys_hidden_from_hooks = {CLAUDE_TOKEN: "`claude auth login` stores a login that they can use"}
 
-    def send(self, request: Request, seconds: float) -> Reply:
+    def __init__(self) -> None:
+        self._project_gateway = cache(project_gateway)
+
+    def route(self, environment: Environment) -> Route:
+        return claude_route(environment)
+
+    def priced_as(self, model: str, route: Route) -> str:
+        """Claude Code takes `haiku`, `sonnet` or `opus` for the newest model of that family."""
+        from genai_prices.data import providers  # Slow to load, and only a price needs it.
+
+        name = model.lower().removesuffix("[1m]")
+        family = {"default": "opus", "best": "opus", "opusplan": "opus"}.get(name, name)
+        variables = claude_variables(environment_on(route))
+        if mapped := variables.get(f"ANTHROPIC_DEFAULT_{family.upper()}_MODEL"):
+            return mapped
+        versions = {
+            tuple(map(int, match[1].split("-"))): listed.id
+            for provider in providers
+            if provider.id == "anthropic"
+            for listed in provider.models
+            if (match := re.fullmatch(rf"claude-{re.escape(family)}-(\d+(?:-\d+)?)", listed.id))
+        }
+        return versions[max(versions)] if versions else name
+
+    def other_origin(self, run: Run, route: Route) -> str:
+        gateway = run.gateway
+        if gateway is None and run.folder:
+            gateway = self._project_gateway(run.folder)
+        if gateway not in (None, route.gateway):
+            return f"through {cited(gateway or 'Anthropic')}, not {route.gateway or 'Anthropic'}"
+        if run.provider == "gateway":
+            return "through a gateway, not from Anthropic" if gateway is None and not route.gateway else ""
+        # A log names only these two clouds, and a gateway may have any of them behind it.
+        expected = route.provider if route.provider in ("bedrock", "vertex") else ""
+        if not route.gateway and run.provider != expected:
+            return f"through {cited(run.provider or 'Anthropic')}, not {route.provider or 'Anthropic'}"
+        return ""
+
+    def ask(self, place: Workplace, request: Request, model: str, route: Route) -> Reply:
         variables = {**VARIABLES, "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request.max_output)}
-        with workplace(self.program, seconds, self.environment) as place:
-            finished = place.run(
-                *FLAGS,
-                *("--model", self.choice.name),
-                # `env` in the person's settings.json wins over the environment, and this wins over both.
-                *("--settings", json.dumps({"env": variables, **PLAIN})),
-                *("--system-prompt", request.instructions),
-                stdin=request.brief,
-                variables=variables,
-            )
+        finished = place.run(
+            *FLAGS,
+            *("--model", model),
+            # `env` in the person's settings.json wins over the environment, and this wins over both.
+            *("--settings", json.dumps({"env": variables, **PLAIN})),
+            *("--system-prompt", request.instructions),
+            stdin=request.brief,
+            variables=variables,
+        )
         return _reply(finished)
 
 
@@ -103,3 +150,6 @@ def _reply(finished: Finished) -> Reply:
         )
     flaw = CUT_OFF if result.stop_reason == "max_tokens" else ""
     return Reply(text or result.result, usage=result.usage(), cost_usd=result.total_cost_usd, flaw=flaw)
+
+
+REVIEWER = ClaudeReviewer

@@ -1,13 +1,17 @@
 """Codex's rollouts: with typed items, with events, and the earliest, which hold only what the model saw."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from kb.base.json_shapes import Record, mapping, mappings, sequence, string, text, texts
+from kb.clients.codex import CLIENT
 from kb.clients.codex.calls import CodexCalls
+from kb.clients.codex.slash_commands import codex_templates
+from kb.clients.readers.folders import files_in
 from kb.clients.readers.own_words import own_words_of
 from kb.clients.readers.reader import Reader, Resume, Turn
-from kb.clients.readers.templates import codex_templates, typed_part
+from kb.clients.readers.templates import typed_part
 
 _WRAPPED = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _IMPORTED = "external-import-turn"
@@ -30,6 +34,11 @@ class CodexReader(Reader):
         self._headless = False
         self._calls = CodexCalls("")
         self._templates = codex_templates(self._client_folder)
+
+    @staticmethod
+    def find_logs() -> Iterator[Path]:
+        for name in ("sessions", "archived_sessions"):
+            yield from sorted(files_in(CLIENT.folder() / name))
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -199,3 +208,6 @@ def _possibly_typed(message: Record) -> list[str]:
 
 def _is_one_element(part: str) -> bool:
     return part.startswith("<") and part.endswith(">")
+
+
+READER = CodexReader

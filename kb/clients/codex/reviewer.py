@@ -1,13 +1,19 @@
 """Codex as a plain model: one request, with no tools, hooks, MCP servers or saved session."""
 
 import json
+import re
 from typing import Any
 
 from kb.base.model_exchange import CUT_OFF, Reply, Request, Usage, compact
 from kb.base.model_failure import Stopped, cited
-from kb.clients.reviewers.logins import codex_config, codex_provider
-from kb.clients.reviewers.process import Finished, Workplace, find_program, workplace
-from kb.review.providers.choice import Choice
+from kb.clients.codex import CLIENT
+from kb.clients.codex.login import codex_config, codex_provider, codex_route
+from kb.clients.reviewers.login_files import Environment
+from kb.clients.reviewers.process import Finished, Workplace
+from kb.clients.reviewers.reviewer import ClientReviewer
+from kb.clients.reviewers.routes import environment_on
+from kb.runs.run import Run
+from kb.store.local.route import Route
 
 FLAGS = (
     *("--ephemeral", "--ignore-user-config", "--ignore-rules", "--skip-git-repo-check"),
@@ -45,43 +51,54 @@ NO_RETRIES = {"request_max_retries": 0, "stream_max_retries": 0, "supports_webso
 STRAY_CALL = "error=unsupported "
 
 
-class Codex:
-    def __init__(self, choice: Choice) -> None:
-        self.program = find_program(choice)
-        self.environment = choice.environment()
-        self.config = codex_config(self.environment)
-        self.choice = choice
+class CodexReviewer(ClientReviewer):
+    client = CLIENT
+    maker = "OpenAI"
+    small_model = "gpt-6-luna"
+    limits_answer = False
+    sends_instructions_twice = True
 
-    def send(self, request: Request, seconds: float) -> Reply:
-        with workplace(self.program, seconds, self.environment) as place:
-            provider = codex_provider(self.config, self.environment)
-            if self.choice.route.provider == "openai":
-                # Codex sends this itself only for its built-in provider.
-                provider["http_headers"] = {
-                    "version": place.run("--version").output.strip().rpartition(" ")[2]
-                }
-            connection, variables = _connection(self.config, provider)
-            settings = {
-                **SETTINGS,
-                **connection,
-                "model": self.choice.name,
-                # As settings, since `--disable` is fatal for a name that this version does not know.
-                **{f"features.{name}": False for name in FEATURES_OFF},
-                "model_instructions_file": place.write("instructions.md", request.instructions),
-                "model_catalog_json": place.write("catalog.json", _catalog_without_tools(place)),
-            }
-            arguments = [word for key, value in settings.items() for word in ("-c", f"{key}={_toml(value)}")]
-            if request.schema:
-                arguments += ["--output-schema", place.write("schema.json", compact(request.schema))]
-            finished = place.run(
-                "exec",
-                *FLAGS,
-                *arguments,
-                "-",
-                stdin=request.brief,
-                variables=variables,
-                stop_at=STRAY_CALL,
-            )
+    def route(self, environment: Environment) -> Route:
+        return codex_route(environment)
+
+    def default_model(self, route: Route) -> str:
+        if route.provider != "openai":
+            configured = str(codex_config(environment_on(route)).get("model", ""))
+            # A provider of other makers' models has none of OpenAI's.
+            if configured and not re.match(r"gpt-\d", configured):
+                return configured
+        return self.small_model
+
+    def priced_as(self, model: str, route: Route) -> str | None:
+        return None if route.login in ("subscription", "free") else model
+
+    def other_origin(self, run: Run, route: Route) -> str:
+        if run.provider in ("", route.provider):
+            return ""
+        return f"through the provider {cited(run.provider)}, not {route.provider}"
+
+    def ask(self, place: Workplace, request: Request, model: str, route: Route) -> Reply:
+        config = codex_config(place.environment)
+        provider = codex_provider(config, place.environment)
+        if route.provider == "openai":
+            # Codex sends this itself only for its built-in provider.
+            provider["http_headers"] = {"version": place.run("--version").output.strip().rpartition(" ")[2]}
+        connection, variables = _connection(config, provider)
+        settings = {
+            **SETTINGS,
+            **connection,
+            "model": model,
+            # As settings, since `--disable` is fatal for a name that this version does not know.
+            **{f"features.{name}": False for name in FEATURES_OFF},
+            "model_instructions_file": place.write("instructions.md", request.instructions),
+            "model_catalog_json": place.write("catalog.json", _catalog_without_tools(place)),
+        }
+        arguments = [word for key, value in settings.items() for word in ("-c", f"{key}={_toml(value)}")]
+        if request.schema:
+            arguments += ["--output-schema", place.write("schema.json", compact(request.schema))]
+        finished = place.run(
+            "exec", *FLAGS, *arguments, "-", stdin=request.brief, variables=variables, stop_at=STRAY_CALL
+        )
         return _reply(finished)
 
 
@@ -143,3 +160,6 @@ def _reply(finished: Finished) -> Reply:
         f"Codex failed ({cited(problem) or f'exit status {finished.code}'}). "
         "Run `codex` to check its login and usage limits, then try again.",
     )
+
+
+REVIEWER = CodexReviewer

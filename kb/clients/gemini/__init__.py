@@ -1,5 +1,45 @@
 """Gemini CLI."""
 
-from kb.base.lazy_modules import load_modules_on_use
+import os
+from pathlib import Path
 
+from kb.base.lazy_modules import load_modules_on_use
+from kb.clients.client import SHARED_SKILLS, Client, Event, folder_from
+
+_MOST_LOG_BYTES = 8 * 1024 * 1024
+
+
+class GeminiCli(Client):
+    name = "gemini"
+    title = "Gemini CLI"
+    agent = "gemini"
+    shell_markers = {"GEMINI_CLI": "gemini-cli"}
+    events = {
+        "SessionStart": "start",
+        "BeforeAgent": "prompt",
+        "AfterAgent": "turn end",
+        "SessionEnd": "session end",
+    }
+    # It can splice a start hook's text into the person's prompt.
+    opens_with_prompt = True
+
+    def folder(self) -> Path:
+        return folder_from("GEMINI_CLI_HOME", "~") / ".gemini"
+
+    def skills_folder(self) -> Path:
+        return self.folder().parent / SHARED_SKILLS
+
+    def find_compaction(self, event: Event, start: int) -> tuple[bool, int]:
+        """Its PreCompress hook fires before every request, so only the log can tell."""
+        try:
+            with open(event.transcript, "rb") as file:
+                size = os.fstat(file.fileno()).st_size
+                file.seek(max(start, size - _MOST_LOG_BYTES))
+                added = file.read(_MOST_LOG_BYTES)
+        except (OSError, ValueError):
+            return False, start
+        return b'"<state_snapshot>' in added, size
+
+
+CLIENT = GeminiCli()
 load_modules_on_use(__name__)

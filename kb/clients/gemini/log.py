@@ -4,15 +4,18 @@ Removals and rewinds are not honoured: they shorten what the model sees, and wha
 """
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
 from kb.base.clock import moment
 from kb.base.json_shapes import Record, as_text, mapping, mappings, parsed, string, text, texts
+from kb.clients.gemini import CLIENT
+from kb.clients.gemini.slash_commands import gemini_templates
 from kb.clients.readers.own_words import command_arguments, own_words, own_words_of, typed_answers
 from kb.clients.readers.reader import Reader, Resume, Turn
-from kb.clients.readers.templates import Template, gemini_templates, typed_part
+from kb.clients.readers.templates import Template, typed_part
 from kb.runs.run import ToolCall
 from kb.runs.tool_calls import succeeded, tool_call
 from kb.runs.tools import is_shell
@@ -26,6 +29,7 @@ _SHELL_TRAILER = re.compile(
 class GeminiReader(Reader):
     format = "gemini"
     log_places = ("tmp/*/chats/*",)
+    log_endings = (".json", ".jsonl")
 
     def __init__(self, path: Path | None, resume: Resume) -> None:
         super().__init__(path, resume)
@@ -34,6 +38,12 @@ class GeminiReader(Reader):
         self._compressed_at: str | None = None
         self._seen: set[str] = set()
         self._templates: list[Template] = []
+
+    @staticmethod
+    def find_logs() -> Iterator[Path]:
+        # The second is where it writes from inside its macOS sandbox.
+        for folder in (CLIENT.folder(), CLIENT.folder().parent / ".cache/.gemini"):
+            yield from sorted(folder.glob("tmp/*/chats/session-*"))
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -176,3 +186,6 @@ def _shell_result(command: str, report: str) -> tuple[bool, str]:
     output = (body + _SHELL_TRAILER.sub("", end)).removeprefix("Output: ").rstrip()
     output = "" if output == "(empty)" else output
     return succeeded(command, int(codes[-1]) if codes else 0, output), output
+
+
+READER = GeminiReader

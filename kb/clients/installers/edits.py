@@ -227,21 +227,3 @@ class JsonEdit:
         if not isinstance(document.value, dict):
             raise Unusable("it does not hold a JSON object")
         return document
-
-
-@dataclass(frozen=True)
-class OwnFile:
-    file: Path
-    content: str
-    summary: str
-
-    def added(self, text: str | None, before: Before) -> str:
-        if text is not None and not self._is_own(text):
-            raise Unusable("kb did not make it")
-        return self.content
-
-    def removed(self, text: str | None, before: Before) -> str | None:
-        return None if text is not None and self._is_own(text) else text
-
-    def _is_own(self, text: str) -> bool:
-        return text.splitlines()[:1] == self.content.splitlines()[:1]

@@ -4,20 +4,30 @@ The database also holds logins. It is opened read-only, never copied, and only i
 """
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from kb.base.errors import KbError
+from kb.clients.client import folder_from
+from kb.clients.readers.reader import SessionDatabase, StoredSession
 
 
-class Session(NamedTuple):
-    database: Path
-    id: str
-    folder: str
-    updated_ms: int
+def find_database() -> SessionDatabase:
+    folder = folder_from("XDG_DATA_HOME", "~/.local/share") / "opencode"
+    database = folder / (os.environ.get("OPENCODE_DB") or "opencode.db")
+    sessions, problem = [], ""
+    if database.is_file():
+        try:
+            if _has_newer_sessions(database):
+                problem = "it holds sessions of OpenCode 2, which kb cannot read"
+            sessions = _sessions(database)
+        except KbError as error:
+            problem = problem or str(error)
+    return SessionDatabase(database, sessions, problem)
 
 
 @contextmanager
@@ -30,22 +40,21 @@ def _opened(database: Path) -> Iterator[sqlite3.Connection]:
         raise KbError(f"Cannot read {database} ({error}). {advice}") from None
 
 
-def sessions(database: Path) -> list[Session]:
+def _sessions(database: Path) -> list[StoredSession]:
     """The sessions that a person started."""
-    if not database.is_file():
-        return []
     query = """
         SELECT id, coalesce(directory, ''), max(session.time_updated, changed) FROM session
         JOIN (SELECT session_id, max(time_updated) AS changed FROM message GROUP BY 1) ON session_id = id
         WHERE parent_id IS NULL ORDER BY time_created"""
     with _opened(database) as db:
-        return [Session(database, *row) for row in db.execute(query)]
+        return [
+            StoredSession(id, folder, updated, partial(_as_export, database, id, folder))
+            for id, folder, updated in db.execute(query)
+        ]
 
 
-def has_newer_sessions(database: Path) -> bool:
+def _has_newer_sessions(database: Path) -> bool:
     """OpenCode 2 writes to tables of its own, and leaves the old ones as they were."""
-    if not database.is_file():
-        return False
     with _opened(database) as db:
         return bool(_columns(db, "session_v2") and db.execute("SELECT 1 FROM session_v2").fetchone())
 
@@ -61,21 +70,17 @@ def _permission(db: sqlite3.Connection, session: str) -> str | None:
     return row[0] if row else None
 
 
-def as_export(session: Session) -> bytes:
+def _as_export(database: Path, session: str, folder: str) -> bytes:
     """The session in the shape that `opencode export` prints, less the attachments and diffs."""
     in_order = "SELECT id, json_remove(data, '$.summary.diffs') FROM message WHERE session_id = ?"
     parts = """
         SELECT json_remove(data, '$.url', '$.state.attachments', '$.state.metadata.filediff') FROM part
         WHERE message_id = ? AND json_valid(data) ORDER BY id"""
     messages = []
-    with _opened(session.database) as db:
+    with _opened(database) as db:
         db.execute("BEGIN")
-        info = json.dumps(
-            {"id": session.id, "directory": session.folder, "permission": _permission(db, session.id)}
-        )
-        for id, data in db.execute(
-            f"{in_order} AND json_valid(data) ORDER BY time_created, id", (session.id,)
-        ):
+        info = json.dumps({"id": session, "directory": folder, "permission": _permission(db, session)})
+        for id, data in db.execute(f"{in_order} AND json_valid(data) ORDER BY time_created, id", (session,)):
             its_parts = ",".join(part for (part,) in db.execute(parts, (id,)))
             messages.append(f'{{"info":{data},"parts":[{its_parts}]}}')
     return f'{{"info":{info},"messages":[{",".join(messages)}]}}'.encode()

@@ -4,9 +4,11 @@ import re
 
 from kb.base.clock import moment
 from kb.base.json_shapes import Record, as_text, mapping, mappings, parsed, sequence, string
+from kb.clients.opencode.database import find_database
+from kb.clients.opencode.slash_commands import opencode_templates
 from kb.clients.readers.own_words import own_words_of, typed_answers
-from kb.clients.readers.reader import Reader, Turn
-from kb.clients.readers.templates import opencode_templates, typed_part
+from kb.clients.readers.reader import Reader, SessionDatabase, Turn
+from kb.clients.readers.templates import typed_part
 from kb.runs.cleanup import REQUEST, clean_text
 from kb.runs.tool_calls import succeeded, tool_call
 from kb.runs.tools import is_shell
@@ -18,6 +20,10 @@ _OWN_SHELL = "The following tool was executed by the user"
 
 class OpenCodeReader(Reader):
     format = "opencode"
+
+    @staticmethod
+    def find_databases() -> list[SessionDatabase]:
+        return [find_database()]
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -125,3 +131,6 @@ def _unquoted(prompt: str) -> str:
     """`opencode run "a prompt"` stores it inside quotation marks, as if the person were citing someone."""
     wrapped = re.fullmatch(r'"((?>(?:[^"\\]|\\.)*))"\s*', prompt, re.DOTALL)
     return wrapped[1].replace('\\"', '"') if wrapped else prompt
+
+
+READER = OpenCodeReader

@@ -1,12 +1,14 @@
 """What every reader shares: gathering records into turns, and knowing where reading can resume."""
 
+import os
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from kb.base.clock import moment
 from kb.base.json_shapes import Record
-from kb.logs.discovery import client_folder_of
 from kb.runs.cleanup import FAILED_OUTPUT, FIRST_TOOLS, MAX_TOOLS, REQUEST, clean, clean_text
 from kb.runs.ids import run_id
 from kb.runs.run import Run, RunStatus, ToolCall
@@ -24,6 +26,23 @@ class Found(NamedTuple):
     position: int
     numbered: bool = False
     """Its id comes from its content, so an equal run elsewhere in the log needs another."""
+
+
+class StoredSession(NamedTuple):
+    """A session in a client's database."""
+
+    id: str
+    folder: str
+    updated_ms: int
+    export: Callable[[], bytes]
+    """The session as a log that the client's reader takes."""
+
+
+class SessionDatabase(NamedTuple):
+    path: Path
+    sessions: Sequence[StoredSession]
+    problem: str
+    """Why some or all of its sessions cannot be read."""
 
 
 class Resume(NamedTuple):
@@ -109,6 +128,7 @@ class Reader:
     agent: ClassVar[str] = ""
     log_places: ClassVar[tuple[str, ...]] = ()
     """Where the client keeps logs, as globs inside its configuration folder."""
+    log_endings: ClassVar[tuple[str, ...]] = (".jsonl",)
 
     def __init__(self, path: Path | None, resume: Resume) -> None:
         self.path = path
@@ -126,11 +146,29 @@ class Reader:
         self.has_no_person = False
         """The log is a subagent's, so the rest need not be read."""
         self.turn: Turn | None = None
-        self._client_folder = client_folder_of(path, self.log_places) if path else ""
+        self._client_folder = _client_folder_of(path, self.log_places) if path else ""
         self._wanted = resume.wanted
         self._chain = resume.chain
         self._previous = ""
         self._after_stop = False
+
+    @staticmethod
+    def find_logs() -> Iterable[Path]:
+        """The files where the client keeps the person's sessions. Those with `log_endings` are read."""
+        return ()
+
+    @staticmethod
+    def find_databases() -> Iterable[SessionDatabase]:
+        """For a client that keeps its sessions in a database."""
+        return ()
+
+    @staticmethod
+    def add_from_hooks(run: Run, state_dir: Path) -> None:
+        """Give a run what `Client.remember_session` kept."""
+
+    @staticmethod
+    def forget_old_sessions(state_dir: Path) -> None:
+        """Remove what `Client.remember_session` kept long ago."""
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -210,3 +248,17 @@ class Reader:
         resume = self.resume
         self.close()
         self.resume = resume
+
+
+def reader_of(client: str) -> type[Reader]:
+    reader: type[Reader] = import_module(f"kb.clients.{client}.log").READER
+    return reader
+
+
+def _client_folder_of(log: Path, places: Iterable[str]) -> str:
+    """The configuration folder above a log that lies where its client put it."""
+    log = Path(os.path.abspath(log))
+    for place in places:
+        if log.match(place):
+            return os.path.realpath(log.parents[place.count("/")])
+    return ""

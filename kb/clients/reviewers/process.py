@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import signal
 import subprocess
 import tempfile
@@ -13,7 +12,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kb.base.model_failure import Stopped
-from kb.review.providers.choice import CLIENTS, Choice
 
 
 class Finished(NamedTuple):
@@ -75,17 +73,6 @@ class Workplace(NamedTuple):
         finally:
             _end(process)
         return Finished(process.returncode, _text(output), _text(errors))
-
-
-def find_program(choice: Choice) -> str:
-    title, program, *_ = CLIENTS[choice.provider]
-    if found := shutil.which(program):
-        return os.path.abspath(found)
-    raise Stopped(
-        "not_configured",
-        f"{choice} needs {title}, and `{program}` is not on PATH. "
-        "Install it and log in, or choose another model.",
-    )
 
 
 @contextmanager

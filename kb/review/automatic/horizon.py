@@ -2,7 +2,8 @@
 
 from functools import cache
 
-from kb.store.local.connections import AGENTS, connections
+from kb.clients.registry import client_of_agent
+from kb.store.local.connections import connections
 from kb.store.local.state import State
 from kb.store.repository import Repository
 
@@ -32,9 +33,9 @@ class Horizon:
         self._names = cache(repository.projects.names)
 
     def is_new(self, agent: str, project: str, finished_at: str) -> bool:
-        client = next((client for client, name in AGENTS.items() if name == agent), None)
+        client = client_of_agent(agent)
         if client is None or not self.since:
             # An agent of one's own has nothing to connect, nor has someone who only types `kb review --auto`.
             return finished_at >= self.earliest
-        sources = (client, *self._names(project))
+        sources = (client.name, *self._names(project))
         return any(finished_at >= self.since[source] for source in sources if source in self.since)

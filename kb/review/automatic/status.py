@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kb.base.launcher import python_command
-from kb.clients import hook_health
+from kb.clients.installers import installer
 from kb.store.git import git_hooks
 from kb.store.local.connections import GIT, Connection, connections
 from kb.store.local.hook_failures import recent_failures
@@ -85,7 +85,7 @@ def _obstacle(repository: Repository, connection: Connection, checkout: Path | N
     if connection.root != str(repository.root):
         return f"name {connection.root}, and the repository has moved. {again}"
     if connection.client != GIT:
-        return hook_health.obstacle(connection, repository.home.state_dir, checkout)
+        return installer.hook_obstacle(connection, repository.home.state_dir, checkout)
     if not git_hooks.is_installed(Path(connection.checkout), git_hooks.PROJECT):
         return f"were removed or replaced, or `core.hooksPath` now leads past them. {again}"
     return None

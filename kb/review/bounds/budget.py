@@ -131,7 +131,8 @@ class Budget:
                 )
         self.require_limit(model)
         cost = model.price.at_worst(worst)
-        if model.choice.provider == "claude-code" and not cost:
+        reviewer = model.choice.reviewer
+        if reviewer and reviewer.reports_cost and not cost:
             cost = self.dearest or 0.000001
         if cost and cost > self.left:
             raise Stopped(

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from kb.base.display import counted
 from kb.base.model_failure import Stopped, cited
-from kb.clients.reviewers.logins import client_route, project_gateway
+from kb.clients.reviewers.reviewer import REVIEWING_CLIENTS, reviewer_of
 from kb.clients.reviewers.routes import environment_on
 from kb.review.bounds.backoff import require_no_pause
-from kb.review.providers.choice import CLIENTS, Choice, choose, present_route
+from kb.review.providers.choice import Choice, choose, present_route
 from kb.review.providers.model import Model
 from kb.review.providers.prices import price_of
 from kb.review.providers.recorded_routes import TURN_ON, Role, installed_clients, named_as, provider_of
@@ -41,7 +41,7 @@ class ModelAccess:
         self._client = cache(self._usable_client)
         self._own_clients = cache(self._find_own_clients)
         self._model = cache(self._build)
-        self._project_gateway = cache(project_gateway)
+        self._reviewer = cache(reviewer_of)
 
     def model_for(self, run: Run) -> Model | None:
         """None where no model may read it."""
@@ -83,9 +83,9 @@ class ModelAccess:
             return Refusal()
         if named != OWN:
             return self._model(role, named)
-        if run.agent not in CLIENTS:
+        if run.agent not in REVIEWING_CLIENTS:
             return Refusal()
-        title = CLIENTS[run.agent].title
+        title = REVIEWING_CLIENTS[run.agent].title
         if run.agent not in self._own_clients(role):
             return Refusal(f"{title} was not usable when `{OWN}` was chosen. `{TURN_ON}` adds it.", TURN_ON)
         model = self._client(role, run.agent)
@@ -111,24 +111,10 @@ class ModelAccess:
             return f"from a log outside {route.folder}"
         if run.client_folder != route.folder:
             return f"from {cited(run.client_folder)}, not from {route.folder}"
-        if run.agent == "codex":
-            is_same = run.provider in ("", route.provider)
-            return "" if is_same else f"through the provider {cited(run.provider)}, not {route.provider}"
-        gateway = run.gateway
-        if gateway is None and run.folder:
-            gateway = self._project_gateway(run.folder)
-        if gateway not in (None, route.gateway):
-            return f"through {cited(gateway or 'Anthropic')}, not {route.gateway or 'Anthropic'}"
-        if run.provider == "gateway":
-            return "through a gateway, not from Anthropic" if gateway is None and not route.gateway else ""
-        # A log names only these two clouds, and a gateway may have any of them behind it.
-        expected = route.provider if route.provider in ("bedrock", "vertex") else ""
-        if not route.gateway and run.provider != expected:
-            return f"through {cited(run.provider or 'Anthropic')}, not {route.provider or 'Anthropic'}"
-        return ""
+        return self._reviewer(run.agent).other_origin(run, route)
 
     def _find_own_clients(self, role: Role) -> list[str]:
-        recorded = [client for client in CLIENTS if f"{role}:{client}" in self._settings.routes]
+        recorded = [client for client in REVIEWING_CLIENTS if f"{role}:{client}" in self._settings.routes]
         return recorded or installed_clients()
 
     def _build(self, role: Role, named: str) -> Model:
@@ -146,8 +132,8 @@ class ModelAccess:
 def _own_address(provider: str) -> Route:
     """For a model whose route is not recorded. A hook's environment may be a project's, so it steers nothing."""
     present = Choice(provider, "", present_route(provider))
-    if provider in CLIENTS:
-        route = client_route(provider, environment_on(Route()))
+    if provider in REVIEWING_CLIENTS:
+        route = reviewer_of(provider).route(environment_on(Route()))
         here = present.route
         is_own = (route.folder, route.gateway, route.provider) == (here.folder, here.gateway, here.provider)
     else:

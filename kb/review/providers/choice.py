@@ -1,13 +1,12 @@
-"""What `PROVIDER:NAME` means: where the text goes, and with which key. Standard library only."""
+"""What `PROVIDER:NAME` means: where the text goes, and with which key."""
 
 import os
-import re
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from kb.base.model_failure import Stopped, cited
-from kb.clients.reviewers.logins import CLAUDE_TOKEN, client_route, codex_config
+from kb.clients.reviewers.reviewer import REVIEWING_CLIENTS, ClientReviewer, reviewer_of
 from kb.clients.reviewers.routes import changed_keys, environment_on, route_from
 from kb.store.route import Route
 
@@ -16,13 +15,6 @@ class Service(NamedTuple):
     address: str
     address_variable: str
     key_variables: tuple[str, ...]
-
-
-class Client(NamedTuple):
-    title: str
-    program: str
-    maker: str
-    small_model: str
 
 
 SERVICES = {
@@ -34,10 +26,6 @@ SERVICES = {
         ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
     ),
     "ollama": Service("http://127.0.0.1:11434/v1", "OLLAMA_BASE_URL", ()),
-}
-CLIENTS = {
-    "claude-code": Client("Claude Code", "claude", "Anthropic", "haiku"),
-    "codex": Client("Codex", "codex", "OpenAI", "gpt-6-luna"),
 }
 # What else each SDK reads from the environment: addresses, and what says who pays.
 OTHER_PLACES = {"ollama": ("OLLAMA_HOST",), "openai": ("OPENAI_ORG_ID", "OPENAI_PROJECT_ID")}
@@ -68,7 +56,7 @@ class Choice:
             raise Stopped(
                 "not_configured",
                 f'"{cited(model or "")}" names no model. Write PROVIDER:NAME with one of '
-                f"{', '.join(SERVICES)}, or write own, {' or '.join(CLIENTS)}.",
+                f"{', '.join(SERVICES)}, or write own, {' or '.join(REVIEWING_CLIENTS)}.",
             )
         return choice
 
@@ -77,7 +65,12 @@ class Choice:
 
     @property
     def is_client(self) -> bool:
-        return self.provider in CLIENTS
+        return self.provider in REVIEWING_CLIENTS
+
+    @property
+    def reviewer(self) -> ClientReviewer | None:
+        """The client that stands in for a model, if one was chosen."""
+        return reviewer_of(self.provider) if self.is_client else None
 
     @property
     def default_timeout(self) -> float:
@@ -98,10 +91,9 @@ class Choice:
     @property
     def destination(self) -> str:
         """Where the text goes, without any credentials that the address holds."""
-        if self.is_client:
-            client, route = CLIENTS[self.provider], self.route
-            cloud = route.provider.title() if route.provider != "openai" else ""
-            return f"{_host(route.gateway) or cloud or client.maker}, through {client.title}"
+        if reviewer := self.reviewer:
+            cloud = self.route.provider.title() if self.route.provider != reviewer.maker.lower() else ""
+            return f"{_host(self.route.gateway) or cloud or reviewer.maker}, through {reviewer.client.title}"
         if self.provider == "ollama" and self.name.endswith(("-cloud", ":cloud")):
             return f"Ollama's cloud, through {_host(self.address)}"
         return _host(self.address)
@@ -116,17 +108,15 @@ class Choice:
 
     def environment(self) -> dict[str, str]:
         """What a request runs in. Refuses if it would go elsewhere, or on another login, than was recorded."""
+        reviewer = self.reviewer
         for name in changed_keys(self.route):
             cause = "holds another key here" if os.environ.get(name) else "is not set here"
-            if name == CLAUDE_TOKEN:
-                cause += (
-                    " (Claude Code keeps it from hooks; `claude auth login` stores a login that they can use)"
-                )
+            if reviewer and (advice := reviewer.keys_hidden_from_hooks.get(name)):
+                cause += f" ({reviewer.client.title} keeps it from hooks; {advice})"
             raise self._changed(f"{self} was chosen with the login in {name}, which {cause}")
         environment = environment_on(self.route)
-        if self.is_client:
-            present = client_route(self.provider, environment)
-            title = CLIENTS[self.provider].title
+        if reviewer:
+            present, title = reviewer.route(environment), reviewer.client.title
             if (present.gateway, present.provider) != (self.route.gateway, self.route.provider):
                 raise self._changed(f"{title}'s settings name another address than when {self} was chosen")
             if (present.login, present.keys) != (self.route.login, self.route.keys):
@@ -166,26 +156,18 @@ def choose(model: str | None, route: Route | None = None) -> Choice:
     """Without a recorded `route`, the model is chosen now, in this process's environment."""
     choice = Choice.named(model)
     choice = replace(choice, route=route or present_route(choice.provider))
-    return choice if choice.name else replace(choice, name=_small_model(choice))
+    if choice.name:
+        return choice
+    return replace(choice, name=reviewer_of(choice.provider).default_model(choice.route))
 
 
 def present_route(provider: str) -> Route:
-    if provider in CLIENTS:
-        return client_route(provider, os.environ)
+    if provider in REVIEWING_CLIENTS:
+        return reviewer_of(provider).route(os.environ)
     service = SERVICES[provider]
     key = [name for name in service.key_variables if os.environ.get(name, "").strip()][:1]
     places = (service.address_variable, *OTHER_PLACES.get(provider, ()))
     return route_from(os.environ, places, (*key, *OTHER_KEYS.get(provider, ())))
-
-
-def _small_model(choice: Choice) -> str:
-    """A client's own default is its dearest model."""
-    if choice.provider == "codex" and choice.route.provider != "openai":
-        configured = str(codex_config(environment_on(choice.route)).get("model", ""))
-        # A provider of other makers' models has none of OpenAI's.
-        if configured and not re.match(r"gpt-\d", configured):
-            return configured
-    return CLIENTS[choice.provider].small_model
 
 
 def _host(address: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 from kb.base.model_exchange import Backend, Call, Reply, Request, Usage, compact, size
 from kb.base.model_failure import missing_extra
+from kb.clients.reviewers.reviewer import ClientBackend
 from kb.review.providers.choice import Choice
 from kb.review.providers.json_answers import Shape, read_answer
 from kb.review.providers.prices import Price
@@ -48,14 +49,10 @@ class Model:
 
     def connect(self) -> Backend:
         """Checks the key or the program and loads the SDK. Sends nothing."""
-        if self.choice.provider == "claude-code":
-            from kb.clients.claude.reviewer import ClaudeCode
-
-            return ClaudeCode(self.choice)
-        if self.choice.provider == "codex":
-            from kb.clients.codex.reviewer import Codex
-
-            return Codex(self.choice)
+        choice = self.choice
+        if reviewer := choice.reviewer:
+            program = reviewer.find_program(str(choice))
+            return ClientBackend(reviewer, program, choice.name, choice.route, choice.environment())
         key = self.choice.key()
         try:
             from kb.review.providers.sdk import SdkBackend
@@ -66,10 +63,11 @@ class Model:
 
     def as_sent(self, request: Request) -> Request:
         """A client runs without tools, so in steps mode it writes its calls as JSON and kb makes them."""
-        if not self.choice.is_client:
+        reviewer = self.choice.reviewer
+        if not reviewer:
             return request
         if not request.tools:
-            return replace(request, schema=None) if self.choice.provider == "claude-code" else request
+            return request if reviewer.takes_schema else replace(request, schema=None)
         tools = "\n".join(compact(tool._asdict()) for tool in request.tools)
         done = [
             self.encode({"you_called": call.name, "with": call.arguments, "result": result})
@@ -89,8 +87,8 @@ class Model:
         """No tokenizer makes more than one token of a byte, so bytes stand in for what is not yet counted."""
         if not request.steps:
             sent = self.as_sent(request)
-            # Codex sends its instructions twice.
-            repeated = size(sent.instructions) if self.choice.provider == "codex" else 0
+            reviewer = self.choice.reviewer
+            repeated = size(sent.instructions) if reviewer and reviewer.sends_instructions_twice else 0
             framing = CLIENT_FRAMING if self.choice.is_client else FRAMING
             return Usage(size(sent.as_text()) + repeated + framing, request.max_output)
         reply, results = request.steps[-1]

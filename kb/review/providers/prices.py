@@ -1,13 +1,10 @@
 """What a request costs, from the list bundled with genai-prices or from the settings."""
 
-import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from kb.base.model_exchange import Usage
 from kb.base.model_failure import Stopped
-from kb.clients.reviewers.logins import claude_variables
-from kb.clients.reviewers.routes import environment_on
 from kb.review.providers.choice import Choice
 
 if TYPE_CHECKING:
@@ -57,13 +54,11 @@ def price_of(choice: Choice, input_price: float | None = None, output_price: flo
     stated = None if input_price is None or output_price is None else Rates(input_price, output_price)
     if choice.provider == "ollama":
         return Price()
-    if choice.provider == "claude-code":
-        listed = _listed(_behind_alias(choice), "anthropic")
-        return Price(listed, None if listed else stated)
-    if choice.provider == "codex":
-        if choice.route.login in ("subscription", "free"):
+    if reviewer := choice.reviewer:
+        name = reviewer.priced_as(choice.name, choice.route)
+        if name is None:
             return Price()
-        listed = _listed(choice.name, "openai")
+        listed = _listed(name, reviewer.maker.lower())
         return Price(listed, None if listed else stated)
     if choice.at_own_address:
         # A price left in the settings for another model must not make this one look cheaper.
@@ -79,26 +74,6 @@ def price_of(choice: Choice, input_price: float | None = None, output_price: flo
         f"kb knows no price for {choice}, so it cannot hold a cost limit and sent nothing. Check the name, "
         "or give US$ per million tokens with `kb config input_price N` and `kb config output_price N`.",
     )
-
-
-def _behind_alias(choice: Choice) -> str:
-    """Claude Code takes `haiku`, `sonnet` or `opus` for the newest model of that family."""
-    from genai_prices.data import providers
-
-    name = choice.name.lower().removesuffix("[1m]")
-    family = {"default": "opus", "best": "opus", "opusplan": "opus"}.get(name, name)
-    if mapped := claude_variables(environment_on(choice.route)).get(
-        f"ANTHROPIC_DEFAULT_{family.upper()}_MODEL"
-    ):
-        return mapped
-    versions = {
-        tuple(map(int, match[1].split("-"))): model.id
-        for provider in providers
-        if provider.id == "anthropic"
-        for model in provider.models
-        if (match := re.fullmatch(rf"claude-{re.escape(family)}-(\d+(?:-\d+)?)", model.id))
-    }
-    return versions[max(versions)] if versions else name
 
 
 def _listed(name: str, provider: str | None = None, *, address: str = "") -> "ModelPrice | None":

@@ -5,7 +5,8 @@ from contextlib import suppress
 from typing import Literal
 
 from kb.base.model_failure import Stopped
-from kb.review.providers.choice import CLIENTS, SERVICES, Choice, present_route
+from kb.clients.reviewers.reviewer import REVIEWING_CLIENTS
+from kb.review.providers.choice import SERVICES, Choice, present_route
 from kb.store.chosen_model import NO_MODEL, OWN
 from kb.store.repository import Repository
 from kb.store.route import Route
@@ -21,7 +22,7 @@ def provider_of(named: str) -> str:
 
 
 def installed_clients() -> list[str]:
-    return [name for name, client in CLIENTS.items() if shutil.which(client.program)]
+    return [name for name, client in REVIEWING_CLIENTS.items() if shutil.which(client.name)]
 
 
 def routes_chosen(routes: dict[str, Route], role: Role, named: str | None) -> dict[str, Route]:
@@ -47,7 +48,7 @@ def unrecorded(settings: Settings) -> list[Role]:
     for role in ROLES:
         named = named_as(settings, role)
         with suppress(Stopped):
-            providers = list(CLIENTS) if named == OWN else [provider_of(named)]
+            providers = list(REVIEWING_CLIENTS) if named == OWN else [provider_of(named)]
             if not any(f"{role}:{provider}" in settings.routes for provider in providers):
                 found.append(role)
     return found

@@ -10,13 +10,11 @@ from kb.base.files import write_atomically
 
 FILE = "connections.json"
 GIT = "git"
-# Each client, and the name that its runs carry.
-AGENTS = {"claude": "claude-code", "codex": "codex", "gemini": "gemini", "opencode": "opencode"}
 
 
 class Connection(NamedTuple):
     client: str
-    """A key of AGENTS, or GIT."""
+    """A client's name, or GIT."""
     since: str
     python: str
     """The interpreter that its hooks start."""

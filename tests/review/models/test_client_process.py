@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from kb.clients.reviewers import logins
+from kb.clients.codex import login as codex_login
 from tests.helpers import write
 
 each_client = pytest.mark.parametrize(("model", "program"), [("claude-code", "claude"), ("codex", "codex")])
@@ -13,7 +13,7 @@ each_client = pytest.mark.parametrize(("model", "program"), [("claude-code", "cl
 
 @pytest.fixture
 def install(home, monkeypatch):
-    monkeypatch.setattr(logins, "CODEX_SYSTEM_CONFIG", home / "system.toml")
+    monkeypatch.setattr(codex_login, "CODEX_SYSTEM_CONFIG", home / "system.toml")
     monkeypatch.setenv("PATH", f"{home / 'bin'}{os.pathsep}{os.environ['PATH']}")
     return lambda program, script: write(home / "bin" / program, f"#!/bin/sh\n{script}\n").chmod(0o755)
 

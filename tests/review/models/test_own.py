@@ -7,8 +7,9 @@ import sys
 
 import pytest
 
-from kb.clients.reviewers import logins
-from kb.store.local.chosen_model import model_reviews
+from kb.clients.codex import login as codex_login
+from kb.clients.registry import client_named
+from kb.hook.suggestion_request import model_reviews
 from tests.helpers import write
 
 RULE = "From now on, always tag releases from the stable branch."
@@ -34,7 +35,7 @@ def sent(home, server, monkeypatch):
         write(home / "bin" / program, CLIENT.format(python=sys.executable, log=str(log))).chmod(0o755)
     (home / "bin/git").symlink_to(shutil.which("git"))
     monkeypatch.setenv("PATH", os.pathsep.join([str(home / "bin"), os.path.dirname(sys.executable), "/bin"]))
-    monkeypatch.setattr(logins, "CODEX_SYSTEM_CONFIG", home / "system.toml")
+    monkeypatch.setattr(codex_login, "CODEX_SYSTEM_CONFIG", home / "system.toml")
     for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"):
         monkeypatch.delenv(name)
     write(home / ".codex/auth.json", '{"auth_mode": "chatgpt", "tokens": {}}')
@@ -177,7 +178,11 @@ def test_a_typed_lesson_goes_to_one_client(kb, repo, sent):
 
 def test_the_hook_knows_whose_runs_a_model_reads(kb, repo, monkeypatch):
     def covered():
-        return [name for name in ("claude", "codex", "gemini") if model_reviews(repo / ".git/kb", name)]
+        return [
+            name
+            for name in ("claude", "codex", "gemini")
+            if model_reviews(repo / ".git/kb", client_named(name))
+        ]
 
     assert covered() == []
     kb("config", "model", "own")

@@ -1,0 +1,35 @@
+"""What kb adds to Claude Code's settings."""
+
+from pathlib import Path
+
+from kb.clients.claude import CLIENT
+from kb.clients.client import folder_from
+from kb.clients.installers.edits import JsonEdit, Permission, Server
+from kb.clients.installers.installed_hooks import installed_hooks, missing_hooks, read_settings, switched_off
+from kb.clients.installers.installer import ClientEdits, Installer, server_command
+from kb.store.local.connections import Connection
+
+
+class ClaudeInstaller(Installer):
+    client = CLIENT
+
+    def edits(self, root: Path) -> ClientEdits:
+        settings = CLIENT.folder() / "settings.json"
+        program, *arguments = server_command(root)
+        server = Server("mcpServers", {"type": "stdio", "command": program, "args": arguments})
+        return ClientEdits(
+            hooks=JsonEdit(settings, self.command_hooks(root)),
+            server=JsonEdit(folder_from("CLAUDE_CONFIG_DIR", "~") / ".claude.json", server),
+            permission=JsonEdit(settings, Permission("mcp__kb__suggest")),
+        )
+
+    def obstacle(self, connection: Connection, state_dir: Path, checkout: Path | None) -> str | None:
+        if missing := missing_hooks(CLIENT, installed_hooks(CLIENT, connection)):
+            return missing
+        files = [Path(connection.hook_file)]
+        if checkout:
+            files += [checkout / ".claude/settings.json", checkout / ".claude/settings.local.json"]
+        return switched_off({file: read_settings(file) for file in files}, "disableAllHooks", off=True)
+
+
+INSTALLER = ClaudeInstaller()

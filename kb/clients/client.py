@@ -1,0 +1,108 @@
+"""What kb needs to know of every client, and all that the hook needs. The defaults suit most clients."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+EventKind = Literal["start", "prompt", "compaction", "turn end", "session end"]
+SHARED_SKILLS = ".agents/skills"
+# Seconds. Clients are told to wait longer, so that it is kb that gives up, and quietly.
+HOOK_DEADLINE = 5
+
+
+class Event(NamedTuple):
+    """One call of the hook, in terms that are the same for every client."""
+
+    name: str
+    """The client's own name for it."""
+    kind: EventKind
+    session: str
+    """A subagent has its own."""
+    conversation: str
+    """The session's id in the client's log."""
+    folder: str
+    transcript: str
+    prompt: str
+    lost_context: bool
+    """The agent has lost what it was given, by compaction or /clear."""
+
+
+class HookReply(NamedTuple):
+    """What kb has to say to an event. `Client.format_reply` puts it in the client's shape."""
+
+    context: str = ""
+    """For the model."""
+    notice: str = ""
+    """For the person."""
+    skills_changed: bool = False
+
+
+class Client:
+    name: str
+    """Of its folder here, of its program, and in `kb connect NAME`."""
+    title: str
+    agent: str
+    """The name that its runs carry, and that chooses it as a reviewer."""
+    shell_markers: Mapping[str, str]
+    """The variables that it sets in its agent's shell, each with the name that kb records for that shell."""
+    events: Mapping[str, EventKind]
+    """The hook events that kb asks for."""
+    opens_with_prompt = False
+    """It gets the notes for a session's start with the first prompt."""
+    can_review = False
+    """Its folder has a `reviewer.py`."""
+
+    def folder(self) -> Path:
+        """Its configuration folder, as this process's environment names it."""
+        raise NotImplementedError
+
+    def skills_folder(self) -> Path:
+        """Where it looks for the skills that hold everywhere."""
+        return Path.home() / SHARED_SKILLS
+
+    def read_event(self, name: str, payload: Mapping[str, Any]) -> Event:
+        """`name` is one of `events`."""
+        conversation = _text(payload, "session_id") or _text(payload, "sessionID")
+        prompt, transcript = _text(payload, "prompt"), _text(payload, "transcript_path")
+        kind = self.events[name]
+        return Event(
+            name=name,
+            kind=kind,
+            session=_text(payload, "agent_id") or conversation,
+            conversation=conversation,
+            folder=_text(payload, "cwd") or os.getcwd(),
+            transcript=os.path.abspath(os.path.expanduser(transcript)) if transcript else "",
+            prompt="" if prompt.startswith("<task-notification>") else prompt,
+            lost_context=kind == "compaction" or payload.get("source") in ("compact", "clear"),
+        )
+
+    def format_reply(self, event: Event, reply: HookReply) -> dict[str, Any]:
+        """The JSON object for the hook to print. If it is empty, nothing is printed."""
+        output: dict[str, Any] = {}
+        if reply.notice:
+            output["systemMessage"] = reply.notice
+        if reply.context:
+            output["hookSpecificOutput"] = {"hookEventName": event.name, "additionalContext": reply.context}
+        return output
+
+    def remember_session(self, state_dir: Path, event: Event) -> None:
+        """Keep what a hook can see of the session and its log does not say."""
+
+    def find_compaction(self, event: Event, start: int) -> tuple[bool, int]:
+        """Where no event says so: whether the log shows a compaction after byte `start`, and where it ends."""
+        return False, start
+
+    def gateway(self) -> str | None:
+        """In a hook, the address that the session talks to. Empty for the usual one, None if it is not told."""
+        return None
+
+
+def folder_from(variable: str, default: str) -> Path:
+    """The folder that an environment variable names."""
+    return Path(os.path.abspath(os.path.expanduser(os.environ.get(variable) or default)))
+
+
+def _text(payload: Mapping[str, Any], key: str) -> str:
+    value = payload.get(key)
+    return value if isinstance(value, str) else ""
