@@ -13,19 +13,10 @@ def main() -> None:
     name = arguments[2:3] if arguments[:1] == ["-C"] else arguments[:1]
     if name == ["hook"] and not {"-h", "--help"} & set(arguments):
         _run_hook(arguments)
-    if arguments[:1] == ["search"] and not any(word.startswith("-") for word in arguments):
-        _try_search(arguments[1:])
+    # Imported here and below, because a hook must not wait for click.
     from kb.cli.main import cli
 
-    try:
-        cli(arguments, prog_name="kb")
-    except SystemExit as end:
-        # These have closed all that they opened, and need not wait for Python to take itself apart.
-        if not end.code and name in (["accept"], ["learn"], ["reject"]):
-            os._exit(0)
-        raise
-    finally:
-        gc.freeze()  # Nothing is gained by collecting on the way out.
+    cli(arguments, prog_name="kb")
 
 
 def _run_hook(arguments: list[str]) -> None:
@@ -35,16 +26,6 @@ def _run_hook(arguments: list[str]) -> None:
 
     main(arguments)
     os._exit(0)
-
-
-def _try_search(words: list[str]) -> None:
-    from kb.cli.quick_search import answered
-
-    try:
-        if answered(words):
-            os._exit(0)
-    except (BrokenPipeError, KeyboardInterrupt):
-        os._exit(1)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Concatenate, Literal, ParamSpec, Self, TypeVar, Unpack
 
 from kb.base.layout import GLOBAL, Kind, chosen_root, locate
-from kb.candidates import decisions, recovered_queue, revisions, views
+from kb.candidates import decisions, inspection, recovered_queue, revisions
 from kb.candidates.purge import removal
 
 # Each module that is imported from its package loads on first use: see kb/base/lazy_modules.py.
@@ -296,7 +296,7 @@ class KnowledgeBase:
 
     def candidates(self, status: CandidateStatus | Literal["all"] | None = None) -> list[Candidate]:
         """By default the undecided ones, in the order to review them. Of one project only if one was given."""
-        return views.listed(self.queue(), status, self._given_place)
+        return inspection.listed(self.queue(), status, self._given_place)
 
     def candidate(self, id: str) -> Candidate:
         """One candidate, whatever its status."""
@@ -304,7 +304,7 @@ class KnowledgeBase:
 
     def change(self, candidate: Candidate | str) -> Change:
         """What accepting it writes; `.diff` is a patch."""
-        return views.proposed_change(self.queue(), candidate)
+        return inspection.proposed_change(self.queue(), candidate)
 
     def present_content(self, candidate: Candidate) -> bytes | None:
         """The file at the candidate's path as it is now, which an edit is compared with."""
@@ -312,14 +312,14 @@ class KnowledgeBase:
 
     def out_of_reach(self, candidate: Candidate) -> str:
         """Why no agent on this machine would get it. Empty if one would."""
-        return views.why_out_of_reach(self.repository, candidate, self.projects)
+        return inspection.why_out_of_reach(self.repository, candidate, self.projects)
 
     def draft(self, id: str) -> str:
         """The text to start an edit from. For an obsolete candidate it is merged with the present notes."""
         queue = self.queue()
         candidate = queue.undecided(id)
         self._drafted_versions[candidate.id] = candidate.version
-        return views.draft_text(queue, candidate)
+        return inspection.draft_text(queue, candidate)
 
     def edit_candidate(self, id: str, content: str | bytes, *, version: str | None = None) -> Candidate:
         """Replace the proposed file. It still has to be accepted.

@@ -10,12 +10,9 @@ from typing import TypeVar
 
 import click
 
-from kb.api import KnowledgeBase
-from kb.base.errors import Invalid, KbError
+from kb import Candidate, Invalid, KbError, KnowledgeBase, Overtaken
 from kb.base.git import environment, try_git
-from kb.candidates.record import Candidate
 from kb.cli.terminal import is_interactive, say
-from kb.notes.edit_merges import Overtaken
 
 T = TypeVar("T")
 _UNATTENDED_TRIES = 5

@@ -1,14 +1,18 @@
 """The `kb` command. A subcommand's module is imported only when it runs."""
 
+import sqlite3
 import sys
 import warnings
+from difflib import get_close_matches
 from importlib import import_module
 from typing import Any
 
 import click
 
-from kb.base.errors import KbError
-from kb.cli.options import Invocation, shared_options
+from kb import KbError
+from kb.cli.invocation import Invocation
+from kb.cli.options import shared_options
+from kb.cli.terminal import say
 
 SECTIONS = {
     "Set up": {
@@ -70,8 +74,6 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
-            from difflib import get_close_matches
-
             hint = "".join(f" Did you mean '{near}'?" for near in get_close_matches(cmd_name, COMMANDS, n=1))
             return None if ctx.resilient_parsing else ctx.fail(f"No such command {cmd_name!r}.{hint}")
         command: click.Command = import_module(f"kb.cli.commands.{cmd_name}").command
@@ -87,10 +89,6 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         """Expected errors are caught here, once."""
-        import sqlite3
-
-        from kb.cli.terminal import say
-
         warnings.showwarning = lambda message, *_, **__: say(str(message))
         try:
             return super().invoke(ctx)

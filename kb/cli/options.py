@@ -3,39 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 
-if TYPE_CHECKING:
-    from kb.api import KnowledgeBase
+import kb
+from kb.cli import terminal
+from kb.cli.invocation import Invocation, invocation
 
 Decorated = TypeVar("Decorated", bound=Callable[..., Any])
 
 
-class Invocation:
-    repository: str | None = None
-    project: str | None = None
-    yes: bool = False
-    opened: KnowledgeBase | None = None
-
-    def close(self) -> None:
-        if self.opened is not None:
-            self.opened.close()
-
-
-def invocation() -> Invocation:
-    return click.get_current_context().ensure_object(Invocation)
-
-
-def knowledge() -> KnowledgeBase:
+def knowledge() -> kb.KnowledgeBase:
     """The selected repository, with the person at the terminal as its approver."""
-    from kb.api import KnowledgeBase
-    from kb.cli.terminal import approve
-
     chosen = invocation()
     if chosen.opened is None:
-        chosen.opened = KnowledgeBase(chosen.repository, approve=approve, project=chosen.project)
+        chosen.opened = kb.KnowledgeBase(chosen.repository, approve=terminal.approve, project=chosen.project)
     return chosen.opened
 
 

@@ -1,10 +1,13 @@
-"""Aligned columns, printed without click so that a quick search can use them."""
+"""Aligned columns."""
 
-import os
 import sys
 from collections.abc import Sequence
+from shutil import get_terminal_size
 
-from kb.base.display import encodable, one_line
+import click
+
+from kb.base.display import one_line
+from kb.cli.terminal import styled
 
 _NARROWEST = 30
 
@@ -14,12 +17,10 @@ def out_table(rows: Sequence[Sequence[str]]) -> None:
     cells = [[one_line(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)][:-1]
     room, lines = None, []
-    if on_terminal := sys.stdout.isatty():
-        from shutil import get_terminal_size
-
+    if sys.stdout.isatty():
         room = max(get_terminal_size().columns - sum(widths) - 2 * len(widths), _NARROWEST)
     for *padded, last in cells:
         first, *middle = (cell.ljust(width) for cell, width in zip(padded, widths, strict=True))
-        first = f"\x1b[33m{first}\x1b[0m" if on_terminal and not os.environ.get("NO_COLOR") else first
-        lines.append("  ".join([first, *middle, one_line(last, room)]).rstrip() + "\n")
-    print(encodable("".join(lines), sys.stdout.encoding), end="", flush=True)
+        rest = "  ".join([*middle, one_line(last, room)])
+        lines.append(f"{styled(first, fg='yellow')}  {styled(rest)}".rstrip() + "\n")
+    click.echo("".join(lines), nl=False)

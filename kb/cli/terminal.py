@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import json
 import os
+import subprocess
 import sys
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from kb import NotApproved
+from kb.base import git
 from kb.base.display import encodable, printable
-from kb.base.errors import NotApproved
-from kb.cli.options import invocation
+from kb.base.layout import chosen_root
+from kb.cli.invocation import invocation
 
 if TYPE_CHECKING:
-    from kb.notes.change import Approver, Change
+    from kb import Approver, Change, Edit
 
 _LONGEST_INLINE_DIFF = 200
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -41,10 +44,12 @@ def coloured_diff(patch: str) -> str:
     lines, in_hunk = [], False
     for line in patch.replace("\r\n", "\n").removesuffix("\n").split("\n"):
         in_hunk = line.startswith("@@") or (in_hunk and not line.startswith("diff "))
-        colour = _DIFF_COLOURS.get(line[:1])
-        lines.append(
-            styled(line, bold=True) if not in_hunk else styled(line, fg=colour) if colour else styled(line)
-        )
+        if not in_hunk:
+            lines.append(styled(line, bold=True))
+        elif colour := _DIFF_COLOURS.get(line[:1]):
+            lines.append(styled(line, fg=colour))
+        else:
+            lines.append(styled(line))
     return "\n".join(lines)
 
 
@@ -72,9 +77,7 @@ def approver_asking(question: str) -> Approver:
         if is_interactive() and sys.stdout.isatty() and not invocation().yes:
             page_patch(patch)
         for edit in change.edits:
-            say(
-                f"  {'add' if edit.before is None else 'remove' if edit.after is None else 'edit':<7}{edit.path}"
-            )
+            say(f"  {_verb_of(edit):<7}{edit.path}")
         return confirmed(change)
 
     def confirmed(change: Change) -> bool:
@@ -88,6 +91,12 @@ def approver_asking(question: str) -> Approver:
     return approve
 
 
+def _verb_of(edit: Edit) -> str:
+    if edit.before is None:
+        return "add"
+    return "remove" if edit.after is None else "edit"
+
+
 approve = approver_asking("Commit this?")
 
 
@@ -96,11 +105,6 @@ def page_patch(patch: str) -> None:
     if not sys.stdout.isatty():
         sys.stdout.buffer.write(patch.encode())
     elif patch:
-        import subprocess
-
-        from kb.base.git import environment, git
-        from kb.cli.options import knowledge
-
-        pager = git(knowledge().path, "var", "GIT_PAGER")
+        pager = git.git(chosen_root(invocation().repository), "var", "GIT_PAGER")
         shown = (coloured_diff(patch) + "\n").encode()
-        subprocess.run(pager, shell=True, input=shown, env={"LESS": "FRX", "LV": "-c"} | environment())
+        subprocess.run(pager, shell=True, input=shown, env={"LESS": "FRX", "LV": "-c"} | git.environment())

@@ -9,17 +9,13 @@ from typing import TYPE_CHECKING
 
 import click
 
+from kb import NotFound, labels
 from kb.base.display import counted, one_line
-from kb.base.errors import NotFound
-from kb.candidates import labels
 from kb.cli.options import knowledge
 from kb.cli.terminal import coloured_diff, out, say, styled
 
 if TYPE_CHECKING:
-    from kb.api import KnowledgeBase
-    from kb.candidates.evidence import Evidence
-    from kb.candidates.purge.removal import Purge
-    from kb.candidates.record import Candidate
+    from kb import Candidate, Evidence, KnowledgeBase, Purge
 
 _QUOTES_SHOWN = 5
 
@@ -33,9 +29,7 @@ def candidate_named(name: str) -> Candidate | None:
 
 
 def neither(name: str) -> NotFound:
-    from kb.notes.note_changes import near_misses
-
-    hint = near_misses(knowledge().repository.with_teams(), name)
+    hint = knowledge().near_misses(name)
     return NotFound(
         f"There is no candidate or note {name!r}. {hint or '`kb candidates` and `kb search` list them.'}"
     )
@@ -113,6 +107,12 @@ def show_evidence(evidence: Sequence[Evidence]) -> None:
         out("\n".join(f"  > {line}" for item in items for line in item.quote.splitlines()))
     if len(evidence) > _QUOTES_SHOWN:
         out(f"\n… and {counted(len(evidence) - _QUOTES_SHOWN, 'more quote')}; see --json.")
+
+
+def announce_purge(lines: list[str]) -> None:
+    say("A purge cannot be undone. This one removes:")
+    for line in lines:
+        say(f"  {line}")
 
 
 def report_purge(purge: Purge) -> None:

@@ -3,12 +3,9 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from kb.api import KnowledgeBase
+from kb import Change, KbError, KnowledgeBase, Lesson
 from kb.base.display import printable
-from kb.base.errors import KbError
 from kb.base.layout import Kind
-from kb.notes.change import Change
-from kb.review.typed_lessons import Lesson
 
 Answer = Literal["yes", "no", "none"]
 MOST_REFUSALS = 3

@@ -26,13 +26,10 @@ from mcp.types import (
 )
 from pydantic import Field, ValidationError
 
-from kb.api import KnowledgeBase
+from kb import AlreadyKnown, KbError, KnowledgeBase, Reader
 from kb.base.display import printable
-from kb.base.errors import KbError
 from kb.base.layout import Kind
-from kb.hook.recall.lookups import Reader
 from kb.mcp.lessons import Answer, Suggestions
-from kb.review.typed_lessons import AlreadyKnown
 
 INSTRUCTIONS = (
     "kb holds notes that the user has accepted: preferences, facts about this project, definitions and skills. "

@@ -9,7 +9,7 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from kb.api import KnowledgeBase
+from kb import KnowledgeBase
 from kb.base.layout import shipped
 from kb.web.access import Access, Guard
 from kb.web.pages import editor, history, notes, queue

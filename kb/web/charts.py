@@ -4,9 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from math import floor, log10
 
-from kb.review.bounds.ledger import Spending, days_ago
-from kb.review.providers.prices import dollars
-from kb.upkeep.stats.report import Stats
+from kb import Spending, Stats, days_ago, dollars
 
 SPENDING_DAYS = 30
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from kb.notes.change import Edit
-from kb.notes.word_diff import FileDiff, Row, Span, word_diff
+from kb import Edit, FileDiff, Row, Span, word_diff
 
 _MOST_ROWS, _MOST_CHARACTERS, _MOST_FILES = 500, 60_000, 50
 

@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from kb.api import KnowledgeBase
-from kb.candidates.labels import Quote
-from kb.runs.run import Run
+from kb import KnowledgeBase, Run, labels
 
 _AROUND = 140
 
@@ -30,14 +28,14 @@ class Cited(NamedTuple):
         """The text to show, and whether each part is quoted."""
         text, shown = self.passage.text, 0
         for start, end in sorted(self.spans):
-            yield _shortened(text[shown:start], head=_AROUND * bool(shown), tail=_AROUND), False
+            yield _shortened(text[shown:start], head=_AROUND if shown else 0, tail=_AROUND), False
             if end > shown:
                 yield text[max(start, shown) : end], True
                 shown = end
         yield _shortened(text[shown:], head=_AROUND, tail=0), False
 
 
-def cited(knowledge: KnowledgeBase, quotes: Iterable[Quote]) -> list[Cited]:
+def cited(knowledge: KnowledgeBase, quotes: Iterable[labels.Quote]) -> list[Cited]:
     found: dict[tuple[str, Passage], Cited] = {}
     for quote in quotes:
         run = knowledge.run(quote.sources[0])

@@ -10,8 +10,8 @@ from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from kb import WIKI_LINK
 from kb.base.display import printable
-from kb.notes.links import WIKI_LINK
 
 LONGEST_RENDERED = 40_000
 """Longer text is shown as it is written, which is quick at any length."""

@@ -9,7 +9,7 @@ import webbrowser
 import uvicorn
 from starlette.types import ASGIApp
 
-from kb.base.errors import KbError
+from kb import KbError
 
 HOST = "127.0.0.1"
 

@@ -13,9 +13,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from kb.api import KnowledgeBase
-from kb.base.errors import Conflict, Invalid, KbError, NotFound
-from kb.notes.note import MAX_BYTES
+from kb import MAX_BYTES, Conflict, Invalid, KbError, KnowledgeBase, NotFound
 from kb.web.access import Access
 from kb.web.templates import templates
 

@@ -7,10 +7,9 @@ from datetime import datetime
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from kb import dollars, labels
 from kb.base.display import counted, one_line, printable
 from kb.base.layout import shipped
-from kb.candidates import labels
-from kb.review.providers.prices import dollars
 
 
 def templates(address: Callable[..., str]) -> Environment:
@@ -23,7 +22,7 @@ def templates(address: Callable[..., str]) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(address=address, presenting=labels)
+    environment.globals.update(address=address, labels=labels)
     environment.filters.update(
         counted=counted,
         one_line=one_line,

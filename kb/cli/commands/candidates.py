@@ -2,14 +2,16 @@ from typing import Any, get_args
 
 import click
 
-from kb.candidates.statuses import Status
+from kb import CandidateStatus
 from kb.cli.options import json_option, knowledge
 from kb.cli.terminal import out_json, say
 from kb.cli.views import list_candidates
 
 
 @click.command()
-@click.option("--status", type=click.Choice([*get_args(Status), "all"]), help="By default, those that wait.")
+@click.option(
+    "--status", type=click.Choice([*get_args(CandidateStatus), "all"]), help="By default, those that wait."
+)
 @json_option
 def command(status: Any, as_json: bool) -> None:
     """List proposed lessons, the best attested first.

@@ -1,7 +1,7 @@
 import click
 
+from kb import NotApproved
 from kb.base.display import counted
-from kb.base.errors import NotApproved
 from kb.cli.options import knowledge, yes_option
 from kb.cli.terminal import confirm, out
 

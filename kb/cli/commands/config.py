@@ -3,10 +3,11 @@ from dataclasses import asdict
 
 import click
 
+from kb import SETTING_DESCRIPTIONS, known_setting
+from kb.cli import model_choice
 from kb.cli.options import json_option, knowledge
 from kb.cli.tables import out_table
 from kb.cli.terminal import out, out_json
-from kb.store.local.settings import DESCRIPTIONS, known_key
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -27,18 +28,20 @@ def command(key: str | None, value: str | None, unset: bool, as_json: bool) -> N
         raise click.UsageError("--unset takes a KEY and no VALUE.")
     if key is not None and (unset or value is not None):
         knowledge().configure(key, value or None)
-        if value and known_key(key) == "model":
-            from kb.cli.model_choice import say_what_was_chosen
-
-            say_what_was_chosen(knowledge().settings)
+        if value and known_setting(key) == "model":
+            model_choice.say_what_was_chosen(knowledge().settings)
         return
-    values = {name: held for name, held in asdict(knowledge().settings).items() if name in DESCRIPTIONS}
+    values = {
+        name: held for name, held in asdict(knowledge().settings).items() if name in SETTING_DESCRIPTIONS
+    }
     if as_json:
-        out_json(values[known_key(key)] if key else values)
+        out_json(values[known_setting(key)] if key else values)
     elif key:
-        out(_written(values[known_key(key)]))
+        out(_written(values[known_setting(key)]))
     else:
-        out_table([(name, _written(held) or "-", DESCRIPTIONS[name]) for name, held in values.items()])
+        out_table(
+            [(name, _written(held) or "-", SETTING_DESCRIPTIONS[name]) for name, held in values.items()]
+        )
 
 
 def _written(value: object) -> str:
@@ -46,4 +49,6 @@ def _written(value: object) -> str:
         return ",".join(value)
     if isinstance(value, float):
         return f"{value:.10g}"
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value)
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value)

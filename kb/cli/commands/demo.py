@@ -3,7 +3,7 @@ import tempfile
 
 import click
 
-from kb.api import KnowledgeBase
+from kb import KnowledgeBase
 from kb.base.display import counted
 from kb.base.layout import shipped
 from kb.cli.terminal import out

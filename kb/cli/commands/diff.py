@@ -1,6 +1,6 @@
 import click
 
-from kb.base.errors import KbError, NotFound
+from kb import KbError, NotFound
 from kb.cli.options import knowledge
 from kb.cli.terminal import page_patch
 from kb.cli.views import candidate_named, neither

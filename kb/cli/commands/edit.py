@@ -4,15 +4,11 @@ from typing import BinaryIO
 
 import click
 
-from kb.base.errors import KbError, NotFound
-from kb.candidates import labels
-from kb.candidates.record import Candidate
+from kb import MAX_BYTES, Candidate, KbError, NotFound, Overtaken, labels
 from kb.cli.editor import edit_candidate, edit_until_saved
 from kb.cli.options import knowledge, yes_option
 from kb.cli.terminal import out, say
 from kb.cli.views import candidate_named, neither
-from kb.notes.edit_merges import Overtaken
-from kb.notes.note import MAX_BYTES
 
 
 @click.command()

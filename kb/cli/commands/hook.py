@@ -1,11 +1,11 @@
 import click
 
-from kb.cli.options import invocation
-from kb.hook.entry import SOURCES, answer
+from kb import HOOK_SOURCES, answer_hook
+from kb.cli.invocation import invocation
 
 
 @click.command()
-@click.argument("source", type=click.Choice(SOURCES))
+@click.argument("source", type=click.Choice(HOOK_SOURCES))
 def command(source: str) -> None:
     """Answer a hook. `kb connect` sets this up, so you need it only to install hooks by hand.
 
@@ -15,4 +15,4 @@ def command(source: str) -> None:
     \b
     echo '{"hook_event_name": "SessionStart", "session_id": "1"}' | kb hook claude
     """
-    answer(source, invocation().repository)
+    answer_hook(source, invocation().repository)

@@ -26,10 +26,10 @@ def command(paths: tuple[str, ...], as_json: bool) -> None:
     if as_json:
         out_json(asdict(imported))
     else:
-        added = (
-            f"Imported {counted(len(imported.added), 'note')} in {imported.commit[:7]}"
-            if imported.added
-            else "Nothing new"
-        )
-        out(added + f"; {imported.unchanged:,} already there" * bool(imported.unchanged) + ".")
+        summary = "Nothing new"
+        if imported.added:
+            summary = f"Imported {counted(len(imported.added), 'note')} in {imported.commit[:7]}"
+        if imported.unchanged:
+            summary += f"; {imported.unchanged:,} already there"
+        out(f"{summary}.")
     raise SystemExit(1 if imported.problems else 0)

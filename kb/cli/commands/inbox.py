@@ -4,8 +4,8 @@ from collections import Counter
 
 import click
 
+from kb import KbError
 from kb.base.display import counted
-from kb.base.errors import KbError
 from kb.cli.inbox.screen import Screen
 from kb.cli.inbox.session import Session
 from kb.cli.options import knowledge

@@ -2,7 +2,7 @@ from dataclasses import asdict
 
 import click
 
-from kb.cli.logs import read_logs, summary_of
+from kb.cli.ingestion import read_logs, summary_of
 from kb.cli.options import json_option
 from kb.cli.terminal import out, out_json
 

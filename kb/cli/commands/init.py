@@ -1,8 +1,9 @@
 import click
 
-from kb.api import KnowledgeBase
+from kb import KnowledgeBase
 from kb.base.layout import chosen_root
-from kb.cli.options import invocation
+from kb.cli import model_choice
+from kb.cli.invocation import invocation
 from kb.cli.terminal import is_interactive, out, say
 
 _OUTCOMES = {
@@ -33,10 +34,9 @@ def command(folder: str | None, source: str | None) -> None:
         else _OUTCOMES[knowledge.init_outcome].format(knowledge.path)
     )
     if is_interactive() and not chosen.yes:
-        from kb.cli.model_choice import ask_about_model, offer_models
-
-        if not ask_about_model(knowledge) and knowledge.init_outcome != "unchanged":
-            offer_models(knowledge)
+        was_asked = model_choice.ask_about_model(knowledge)
+        if not was_asked and knowledge.init_outcome != "unchanged":
+            model_choice.offer_models(knowledge)
     if knowledge.path != chosen_root():
         say(f"Other commands find it with `-C {knowledge.path}`, or with KB_REPO set to it.")
     say("Next: `kb review` finds lessons in your agents' logs, and `kb connect` keeps doing so.")

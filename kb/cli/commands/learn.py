@@ -2,12 +2,10 @@ import sys
 
 import click
 
-from kb.base.errors import KbError
+from kb import MAX_BYTES, AlreadyKnown, KbError
 from kb.base.layout import FOLDERS, Kind
 from kb.cli.options import knowledge, yes_option
 from kb.cli.terminal import out, say
-from kb.notes.note import MAX_BYTES
-from kb.review.typed_lessons import AlreadyKnown
 
 
 @click.command()

@@ -38,8 +38,6 @@ def command(as_json: bool, **selection: Any) -> None:
             f"accepted in {entry.agent_shell}'s shell" if entry.agent_shell else "",
         ]
         out(" " * 21 + one_line(", ".join(filter(None, facts))), dim=True)
-    return (
-        None
-        if entries
-        else say("Nothing matches." if any(selection.values()) else "Nothing was learned yet.")
-    )
+    if not entries:
+        say("Nothing matches." if any(selection.values()) else "Nothing was learned yet.")
+    return None

@@ -3,8 +3,9 @@ from importlib.util import find_spec
 
 import click
 
-from kb.base.errors import KbError
-from kb.cli.options import invocation
+from kb import KbError, KnowledgeBase
+from kb.cli.invocation import invocation
+from kb.mcp import server
 
 
 @click.command()
@@ -21,10 +22,7 @@ def command() -> None:
             "`kb mcp` needs the `mcp` extra, with version 2 of the MCP SDK. "
             'Install it with `pip install ".[mcp]"` in kb\'s folder.'
         )
-    from kb.api import KnowledgeBase
-    from kb.mcp.server import serve
-
     # With no approver, so that not even --yes can accept anything.
     open_knowledge = partial(KnowledgeBase, invocation().repository, project=invocation().project)
     open_knowledge().close()
-    serve(open_knowledge)
+    server.serve(open_knowledge)

@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from kb.base.errors import KbError
+from kb import KbError
 from kb.base.layout import GLOBAL
 from kb.cli.options import json_option, knowledge
 from kb.cli.terminal import out, out_json, say

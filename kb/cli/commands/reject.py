@@ -1,11 +1,9 @@
 import click
 
-from kb.base.errors import NotApproved
-from kb.candidates.statuses import REASONS
+from kb import REASONS, NotApproved
 from kb.cli.options import knowledge, yes_option
-from kb.cli.purges import announce_purge
 from kb.cli.terminal import confirm, is_interactive, out
-from kb.cli.views import report_purge
+from kb.cli.views import announce_purge, report_purge
 
 
 @click.command()

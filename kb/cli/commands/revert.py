@@ -1,7 +1,7 @@
 import click
 
+from kb import REASONS
 from kb.base.display import counted
-from kb.candidates.statuses import REASONS
 from kb.cli.options import knowledge, yes_option
 from kb.cli.terminal import out, say
 

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from kb import KbError, ReviewResult
 from kb.base.display import counted
-from kb.base.errors import KbError
-from kb.cli.logs import read_logs, summary_of
-from kb.cli.options import invocation, json_option, knowledge
+from kb.cli.ingestion import read_logs, summary_of
+from kb.cli.invocation import invocation
+from kb.cli.options import json_option, knowledge
 from kb.cli.terminal import is_interactive, out, out_json, say
 from kb.cli.views import list_candidates
-from kb.review.result import ReviewResult
 
 if TYPE_CHECKING:
-    from kb.review.models.preview import Preview
+    from kb import Preview
 
 
 @click.command()

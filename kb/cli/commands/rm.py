@@ -4,9 +4,8 @@ import shlex
 import click
 
 from kb.cli.options import knowledge, yes_option
-from kb.cli.purges import announce_purge
 from kb.cli.terminal import out
-from kb.cli.views import report_purge
+from kb.cli.views import announce_purge, report_purge
 
 
 @click.command()

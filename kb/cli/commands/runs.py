@@ -2,11 +2,11 @@ from functools import cache
 
 import click
 
+from kb import run_as_json
 from kb.base.display import one_line
 from kb.cli.options import json_option, knowledge
 from kb.cli.tables import out_table
 from kb.cli.terminal import out_json, say
-from kb.runs.run import as_json as run_json
 
 
 @click.command()
@@ -20,7 +20,7 @@ def command(limit: int | None, as_json: bool) -> None:
     """
     runs = knowledge().runs(limit)
     if as_json:
-        out_json([run_json(run) for run in runs])
+        out_json([run_as_json(run) for run in runs])
     elif runs:
         short_name = cache(knowledge().short_name)
         out_table(

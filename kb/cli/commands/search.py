@@ -1,8 +1,8 @@
 import click
 
 from kb.cli.options import json_option, knowledge
-from kb.cli.quick_search import out_matches
-from kb.cli.terminal import out_json
+from kb.cli.tables import out_table
+from kb.cli.terminal import out_json, say
 
 
 @click.command()
@@ -23,5 +23,9 @@ def command(words: tuple[str, ...], limit: int | None, everywhere: bool, as_json
         out_json(
             [{key: getattr(note, key) for key in ("path", "kind", "description", "scope")} for note in notes]
         )
+    elif notes:
+        out_table([(note.path, note.description) for note in notes])
+    elif words and not everywhere:
+        say("No note matches here; --all searches every project.")
     else:
-        out_matches(notes, only_here=bool(words) and not everywhere)
+        say("No notes found.")

@@ -2,7 +2,7 @@ from dataclasses import asdict
 
 import click
 
-from kb.base.errors import NotFound
+from kb import NotFound
 from kb.base.secrets import redact
 from kb.cli.options import json_option, knowledge
 from kb.cli.terminal import out, out_json, say

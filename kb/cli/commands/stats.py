@@ -1,17 +1,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING
 
 import click
 
+from kb import TRENDS, Decisions, NoteStats, Stats, dollars
 from kb.base.display import counted
 from kb.cli.options import json_option, knowledge
 from kb.cli.tables import out_table
 from kb.cli.terminal import out, out_json, say
-
-if TYPE_CHECKING:
-    from kb.upkeep.stats.report import Decisions, NoteStats, Stats
 
 _USUAL_ROWS = 20
 
@@ -54,30 +51,29 @@ def command(everything: bool, as_json: bool) -> None:
 
 
 def _row(note: NoteStats) -> tuple[str, ...]:
-    from kb.upkeep.stats.report import TRENDS
-
     before, after = (f"{count.occurred:,} of {count.runs:,}" for count in (note.before, note.after))
-    return "! " * note.flagged + note.path, f"{note.given:,}", before, after, TRENDS[note.trend]
+    path = f"! {note.path}" if note.flagged else note.path
+    return path, f"{note.given:,}", before, after, TRENDS[note.trend]
 
 
 def _decided(decisions: Decisions) -> list[str]:
     accepted, rate = decisions.accepted, decisions.acceptance_rate
-    facts = [
-        "none decided"
-        if rate is None
-        else f"{accepted:,} of {accepted + decisions.rejected:,} accepted ({rate:.0%})",
-        f"{decisions.undecided:,} waiting" * bool(decisions.undecided),
-        f"{decisions.accepted_automatically:,} accepted automatically"
-        * bool(decisions.accepted_automatically),
-        f"{decisions.taught:,} from `kb learn`" * bool(decisions.taught),
-    ]
-    reasons = ", ".join(f"{count:,} {reason}" for reason, count in decisions.reasons.items())
-    return [f"Candidates: {', '.join(filter(None, facts))}.", *[f"Rejected: {reasons}."] * bool(reasons)]
+    decided = accepted + decisions.rejected
+    facts = ["none decided" if rate is None else f"{accepted:,} of {decided:,} accepted ({rate:.0%})"]
+    if decisions.undecided:
+        facts.append(f"{decisions.undecided:,} waiting")
+    if decisions.accepted_automatically:
+        facts.append(f"{decisions.accepted_automatically:,} accepted automatically")
+    if decisions.taught:
+        facts.append(f"{decisions.taught:,} from `kb learn`")
+    lines = [f"Candidates: {', '.join(facts)}."]
+    if decisions.reasons:
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in decisions.reasons.items())
+        lines.append(f"Rejected: {reasons}.")
+    return lines
 
 
 def _spent(stats: Stats) -> str:
-    from kb.review.providers.prices import dollars
-
     if not stats.spending:
         return "Spending: no requests to a model."
     requests: Counter[str] = Counter()

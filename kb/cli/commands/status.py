@@ -22,7 +22,7 @@ def command(as_json: bool) -> None:
     status = knowledge().status()
     if as_json:
         return out_json(asdict(status) | {"next_steps": status.next_steps})
-    kinds = ", ".join(f"{count:,} {_NOUNS[kind][count != 1]}" for kind, count in sorted(status.notes.items()))
+    kinds = ", ".join(_counted_notes(kind, count) for kind, count in sorted(status.notes.items()))
     obsolete = f", {status.obsolete:,} obsolete" if status.obsolete else ""
     automatic = status.automatic
     is_older = automatic.last_review not in (None, automatic.reason)
@@ -46,6 +46,11 @@ def command(as_json: bool) -> None:
     _section("Problems", status.problems)
     _section("Next", status.next_steps or ["Nothing waits."])
     return None
+
+
+def _counted_notes(kind: str, count: int) -> str:
+    one, several = _NOUNS[kind]
+    return f"{count:,} {one if count == 1 else several}"
 
 
 def _dated(moment: str | None, text: str | None) -> str:

@@ -22,7 +22,9 @@ def command(id: str, with_evidence: bool, as_json: bool) -> None:
     kb submit 7f3a
     """
     opened = knowledge()
-    opened.approve = approver_asking(f"Push this for review{', with its quotes' * with_evidence}?")
+    opened.approve = approver_asking(
+        "Push this for review, with its quotes?" if with_evidence else "Push this for review?"
+    )
     submission = opened.submit(id, with_evidence=with_evidence)
     if submission.notice:
         say(submission.notice)

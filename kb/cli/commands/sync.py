@@ -2,10 +2,10 @@ from dataclasses import asdict
 
 import click
 
+from kb import Side
 from kb.base.display import counted
 from kb.cli.options import json_option, knowledge
 from kb.cli.terminal import out, out_json, say
-from kb.store.git.merges import Side
 
 
 @click.command()

@@ -22,7 +22,12 @@ def command(as_json: bool) -> None:
     if as_json:
         return out_json(result.as_json())
     for candidate in result.candidates:
-        verb = "remove" if candidate.action == "delete" else "merge into" if candidate.removes else "mend"
+        if candidate.action == "delete":
+            verb = "remove"
+        elif candidate.removes:
+            verb = "merge into"
+        else:
+            verb = "mend"
         out(f"{candidate.id}  {verb} {candidate.path}", fg="yellow")
         out(f"  {candidate.why}")
     for path, other in result.similar[:_MOST_LISTED]:

@@ -5,10 +5,11 @@ from importlib.util import find_spec
 
 import click
 
-from kb.api import KnowledgeBase
-from kb.base.errors import KbError
-from kb.cli.options import invocation
+from kb import KbError, KnowledgeBase
+from kb.cli.invocation import invocation
 from kb.cli.terminal import out, say
+from kb.web import access as web_access
+from kb.web import app, server
 
 
 @click.command()
@@ -28,16 +29,12 @@ def command(port: int, no_browser: bool) -> None:
             f"`kb web` needs the `web` extra, and {missing[0]} is not installed. "
             'Install it with `pip install ".[web]"` in kb\'s folder, or use `kb inbox`.'
         )
-    from kb.web import server
-    from kb.web.access import Access
-    from kb.web.app import application
-
     chosen = invocation()
     # The button is the answer: the diff is on screen, and only that version is accepted.
     open_knowledge = partial(KnowledgeBase, chosen.repository, approve=lambda _: True, project=chosen.project)
     open_knowledge().close()  # Where there is no repository, say so here and not on the page.
-    access = Access()
-    serving = server.server_for(application(access, open_knowledge))
+    access = web_access.Access()
+    serving = server.server_for(app.application(access, open_knowledge))
     with server.listen(port) as listener, suppress(KeyboardInterrupt):
         origin = f"http://{server.HOST}:{listener.getsockname()[1]}"
         out(origin + access.address())

@@ -2,8 +2,8 @@ from dataclasses import asdict
 
 import click
 
+from kb import KbError
 from kb.base.display import one_line
-from kb.base.errors import KbError
 from kb.cli.options import json_option, knowledge
 from kb.cli.terminal import out, out_json, say
 from kb.cli.views import candidate_named, show_evidence
@@ -28,10 +28,9 @@ def command(note: str, as_json: bool) -> None:
         )
     for number, origin in enumerate(origins):
         entry = origin.entry
-        out(
-            "\n" * bool(number) + f"{entry.commit[:7]}  {entry.at[:10]}  {one_line(entry.subject)}",
-            fg="yellow",
-        )
+        if number:
+            out()
+        out(f"{entry.commit[:7]}  {entry.at[:10]}  {one_line(entry.subject)}", fg="yellow")
         if not entry.candidate:
             out(f"By {one_line(entry.author)}.")
             continue
@@ -47,4 +46,6 @@ def command(note: str, as_json: bool) -> None:
             show_evidence(origin.evidence)
         else:
             out("Its quote is not on this machine: evidence stays where the run was reviewed.")
-    return None if origins else say("That note has never been committed. `kb commit` keeps it.")
+    if not origins:
+        say("That note has never been committed. `kb commit` keeps it.")
+    return None

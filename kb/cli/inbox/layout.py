@@ -4,12 +4,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from rich.text import Text
 
+from kb import Candidate, Change, FileDiff, Row, labels, word_diff
 from kb.base.display import counted, one_line, printable
-from kb.candidates import labels
-from kb.candidates.record import Candidate
 from kb.cli.inbox.viewport import Paragraph, Styled
-from kb.notes.change import Change
-from kb.notes.word_diff import FileDiff, Row, word_diff
 
 # So that the diff starts on the first screen, long evidence goes below it.
 _QUOTES_ABOVE, _CHARACTERS_ABOVE, _LINES_ABOVE = 2, 400, 5

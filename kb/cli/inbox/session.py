@@ -6,13 +6,8 @@ from collections.abc import Mapping, Sequence
 
 from rich.text import Text
 
-from kb.api import KnowledgeBase
+from kb import REASONS, Candidate, KbError, KnowledgeBase, Purge, labels
 from kb.base.display import one_line, printable
-from kb.base.errors import KbError
-from kb.candidates import labels
-from kb.candidates.purge.removal import Purge
-from kb.candidates.record import Candidate
-from kb.candidates.statuses import REASONS
 from kb.cli.editor import edit_candidate
 from kb.cli.inbox import layout
 from kb.cli.inbox.screen import PASTED, REDRAW, Screen

@@ -2,12 +2,7 @@
 
 from starlette.responses import Response
 
-from kb.base.errors import KbError
-from kb.candidates import labels
-from kb.candidates.record import Candidate
-from kb.notes.change import Edit
-from kb.notes.edit_merges import Overtaken
-from kb.notes.note import MAX_BYTES, read_note
+from kb import MAX_BYTES, Candidate, Edit, KbError, Overtaken, labels, read_note
 from kb.web import diffs
 from kb.web.markdown import rendered
 from kb.web.site import Notice, Visit, status_code

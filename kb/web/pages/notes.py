@@ -6,10 +6,9 @@ from urllib.parse import unquote
 
 from starlette.responses import Response
 
-from kb.base.errors import NotFound
+from kb import NotFound, labels
 from kb.base.layout import KINDS
 from kb.base.secrets import redact
-from kb.candidates.labels import quotes_in
 from kb.web.evidence import cited
 from kb.web.markdown import rendered
 from kb.web.site import Visit
@@ -67,7 +66,7 @@ def one(visit: Visit) -> Response:
         withheld=withheld[0] if withheld else None,
         links=links,
         origins=[
-            (origin, cited(knowledge, quotes_in(origin.evidence)[:_QUOTES_SHOWN]))
+            (origin, cited(knowledge, labels.quotes_in(origin.evidence)[:_QUOTES_SHOWN]))
             for origin in origins[:_ORIGINS_SHOWN]
         ],
         earlier=len(origins[_ORIGINS_SHOWN:]),

@@ -6,16 +6,17 @@ from functools import wraps
 
 from starlette.responses import Response
 
-from kb.base.errors import Conflict, Invalid, KbError
-from kb.candidates import labels
-from kb.candidates.record import Candidate
-from kb.candidates.statuses import REASONS, Status
+from kb import REASONS, Candidate, CandidateStatus, Conflict, Invalid, KbError, labels
 from kb.web import diffs
 from kb.web.evidence import cited
 from kb.web.markdown import rendered
 from kb.web.site import PAGE_SIZE, Notice, Paged, Visit, status_code
 
-_OUTSIDE_QUEUE: dict[str, Status] = {"possible": "possible", "accepted": "accepted", "rejected": "rejected"}
+_OUTSIDE_QUEUE: dict[str, CandidateStatus] = {
+    "possible": "possible",
+    "accepted": "accepted",
+    "rejected": "rejected",
+}
 
 
 def first(visit: Visit) -> Response:
@@ -31,7 +32,7 @@ def one(visit: Visit, code: int = 200, notice: Notice | None = None) -> Response
     return _page(visit, candidate, _listed(visit, _OUTSIDE_QUEUE.get(candidate.status)), code, notice)
 
 
-def _listed(visit: Visit, status: Status | None) -> list[Candidate]:
+def _listed(visit: Visit, status: CandidateStatus | None) -> list[Candidate]:
     found = visit.knowledge.candidates(status)
     return found[::-1] if status in ("accepted", "rejected") else found
 

@@ -6,9 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from starlette.responses import Response
 
-from kb.api import KnowledgeBase
-from kb.candidates.statuses import REASONS
-from kb.upkeep.stats.report import TRENDS, Stats
+from kb import REASONS, TRENDS, KnowledgeBase, Stats
 from kb.web.charts import over_time
 from kb.web.site import Visit
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
+from kb import IngestReport
 from kb.base.display import counted
 from kb.cli.options import knowledge
 from kb.cli.terminal import say
-from kb.logs.report import IngestReport
 
 _WORTH_A_BAR = 20 * 1024 * 1024
 _PROBLEMS_SHOWN = 5
@@ -36,12 +36,15 @@ def summary_of(report: IngestReport) -> str:
     parts = [
         f"Read {counted(logs, 'log')}: {counted(report.added, 'new run')}"
         if logs
-        else "Found no session logs",
-        f"{report.updated:,} updated" * bool(report.updated),
-        f"{counted(report.skipped_lines, 'damaged line')} skipped" * bool(report.skipped_lines),
-        f"{counted(report.unknown_files, 'other file')} passed over" * bool(report.unknown_files),
+        else "Found no session logs"
     ]
-    return ", ".join(filter(None, parts)) + "."
+    if report.updated:
+        parts.append(f"{report.updated:,} updated")
+    if report.skipped_lines:
+        parts.append(f"{counted(report.skipped_lines, 'damaged line')} skipped")
+    if report.unknown_files:
+        parts.append(f"{counted(report.unknown_files, 'other file')} passed over")
+    return ", ".join(parts) + "."
 
 
 @contextmanager
