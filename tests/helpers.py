@@ -3,8 +3,10 @@ import subprocess
 import sys
 
 from kb.candidates.evidence import Evidence
+from kb.review.bounds import ledger
 from kb.review.proposal import Proposal
 from kb.review.review import Review
+from kb.store.local.connections import Connection, save_connections
 
 HARBOR = "github.com/acme/harbor"
 
@@ -83,6 +85,17 @@ def proposed(knowledge, text, **options):
     result = reviewed(knowledge, text, **options)
     assert result.candidates, result.dropped
     return knowledge.candidate(result.candidates[0])
+
+
+def spend(knowledge, model, dollars, tokens):
+    """Books a request as a paid review does."""
+    ledger.reserve(knowledge.repository.state, "a-review", model, dollars, tokens, None)
+
+
+def connected_since(repo, **times):
+    """As if each client had been connected at that time in the past."""
+    connections = {client: Connection(client, time, "python", str(repo)) for client, time in times.items()}
+    save_connections(repo / ".git/kb", connections)
 
 
 def all_git_objects(repo):

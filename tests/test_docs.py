@@ -1,5 +1,6 @@
 """The docs stay true to the product."""
 
+import json
 import re
 import subprocess
 import sys
@@ -8,11 +9,15 @@ from pathlib import Path
 import pytest
 
 from kb import KnowledgeBase
-from kb.cli.main import COMMANDS
-from kb.store.local.settings import DESCRIPTIONS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def commands(kb):
+    names = re.findall(r"^  ([a-z]+)  ", kb("--help").stdout, re.M)
+    assert {"init", "export"} <= set(names)
+    return names
 
 
 def page(name):
@@ -30,21 +35,18 @@ def test_every_method_in_the_api_page_exists():
     assert set(re.findall(r"`(\w+)`", table)) <= set(dir(KnowledgeBase))
 
 
-def test_every_command_and_setting_is_in_the_reference():
+def test_every_command_and_setting_is_in_the_reference(kb, repo):
     reference = page("commands.md")
-    assert [name for name in COMMANDS if f"`kb {name}" not in reference] == []
-    assert [name for name in DESCRIPTIONS if f"`{name}`" not in reference] == []
+    assert [name for name in commands(kb) if f"`kb {name}" not in reference] == []
+    assert [name for name in json.loads(kb("config", "--json").stdout) if f"`{name}`" not in reference] == []
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_every_option_that_the_docs_give_exists(kb, command):
-    offered = kb(command, "--help").stdout + " --yes"
-    uses = [
-        use
-        for file in PAGES
-        for use in re.findall(rf"(?:^|`)kb {command}\b([^`#|\n]*)", file.read_text(), re.M)
-    ]
-    assert [option for use in uses for option in re.findall(r"--[a-z-]+", use) if option not in offered] == []
+def test_every_option_that_the_docs_give_exists(kb):
+    manual = "\n".join(file.read_text() for file in PAGES)
+    for command in commands(kb):
+        offered = kb(command, "--help").stdout + " --yes"
+        uses = " ".join(re.findall(rf"(?:^|`)kb {command}\b([^`#|\n]*)", manual, re.M))
+        assert [option for option in re.findall(r"--[a-z-]+", uses) if option not in offered] == [], command
 
 
 @pytest.mark.parametrize("file", PAGES, ids=lambda file: file.name)

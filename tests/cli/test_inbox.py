@@ -2,15 +2,16 @@ import signal
 import termios
 import time
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 from rich.cells import cell_len
 
-from kb.base.layout import shipped
-from kb.cli.inbox.session import SECONDS_TO_SEE
 from tests.cli.terminal import Terminal
 from tests.helpers import HARBOR, commit_note, run_kb, write
 
+DEMO_LOG = Path(__file__).parents[2] / "templates/demo/session.jsonl"
+SECONDS_TO_SEE = 0.35
 LESSONS = ["Deploys freeze on Fridays.", "Amounts are stored in cents.", "Use pnpm to install packages."]
 NOTE = f"memories/{HARBOR}/freeze.md"
 
@@ -244,7 +245,7 @@ def test_a_long_diff_scrolls_and_is_not_accepted_unread_without_asking(inbox, pr
 
 
 def test_each_lesson_of_the_demo_takes_one_key_on_a_small_terminal(inbox, knowledge):
-    count = len(knowledge.review(shipped("templates/demo/session.jsonl")).candidates)
+    count = len(knowledge.review(DEMO_LOG).candidates)
     terminal = inbox(columns=80, lines=24)
     for position in range(1, count + 1):
         terminal.shows(f"{position} of {count}")

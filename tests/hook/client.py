@@ -6,7 +6,7 @@ import shutil
 import signal
 import subprocess
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -108,6 +108,16 @@ def settle(repo):
         return True
 
     eventually(is_idle)
+
+
+@contextmanager
+def worker_held_back(repo):
+    """Keeps the worker from starting. Gives a function that takes the jobs which hooks have queued so far."""
+    lock = jobs.take_lock(repo / ".git/kb")
+    try:
+        yield lambda: jobs.take_all(repo / ".git/kb")
+    finally:
+        os.close(lock)
 
 
 def stop_workers(folder):

@@ -7,9 +7,8 @@ import sys
 
 import pytest
 
-from kb.hook import jobs
 from tests.helpers import make_project, run_git, write
-from tests.hook.client import OTHER_PREFERENCE, PREFERENCE, claude_log, settle
+from tests.hook.client import OTHER_PREFERENCE, PREFERENCE, claude_log, settle, worker_held_back
 
 pytestmark = pytest.mark.usefixtures("only_system_tools")
 
@@ -24,10 +23,8 @@ def connect(kb, repo, project, monkeypatch):
 
 @pytest.fixture
 def queued(repo):
-    """Keeps the worker from starting, and gives the jobs that hooks have queued since the last call."""
-    lock = jobs.take_lock(repo / ".git/kb")
-    yield lambda: jobs.take_all(repo / ".git/kb")
-    os.close(lock)
+    with worker_held_back(repo) as take_jobs:
+        yield take_jobs
 
 
 def commit(folder, name="change"):

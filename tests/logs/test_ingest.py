@@ -1,4 +1,3 @@
-import io
 import os
 import random
 import subprocess
@@ -8,13 +7,14 @@ import tracemalloc
 
 import pytest
 
-from kb import KbError
+from kb import KbError, KnowledgeBase
 from kb.base import clock
 from kb.clients.claude.log import ClaudeReader
 from kb.logs import log_pass, records
 from kb.logs.ingest import ingest
 from kb.runs.store import RunStore
 from kb.store.local.state import State
+from tests.helpers import HARBOR, make_project
 from tests.logs.samples import (
     FIXTURES,
     age,
@@ -57,13 +57,14 @@ def test_a_sweep_finds_each_clients_logs(opened, home, monkeypatch, variable, fo
     assert [opened.ingest().added for _ in range(2)] == [5, 0]
 
 
-def test_a_sweep_of_one_project_leaves_the_others_for_later(opened, state, home):
+def test_a_sweep_of_one_project_leaves_the_others_for_later(opened, home):
     for name in ("harbor", "tides"):
         header = codex_header(
             name, f"/srv/{name}", git={"repository_url": f"https://example.com/acme/{name}"}
         )
         write(home / f".codex/sessions/{name}.jsonl", [header, *codex_turn(name)])
-    ingest(state, None, only_project="example.com/acme/tides")
+    with KnowledgeBase(project="example.com/acme/tides") as tides:
+        tides.ingest()
     assert requests(opened) == ["tides"]
     assert opened.ingest().added == 1
 
@@ -99,12 +100,15 @@ def test_the_reviewers_own_sessions_are_not_runs(opened, tmp_path):
     assert requests(opened) == ["kb-review-ui"]
 
 
-def test_a_run_keeps_its_project_until_another_is_given(opened, state, tmp_path):
+def test_a_run_keeps_its_project_until_another_is_given(opened, kb, tmp_path, monkeypatch):
     log = write(tmp_path / "log", [{"id": "r1", "request": "Hello"}])
-    ingest(state, [log], default_folder=tmp_path / "harbor")
-    ingest(state, [io.BytesIO(log.read_bytes())], default_folder=tmp_path / "tides")
-    assert opened.run("r1").project.startswith("local/harbor-")
-    assert ingest(state, [log], project="git@example.com:Acme/Tides.git").updated == 1
+    monkeypatch.chdir(make_project(tmp_path / "harbor"))
+    kb("ingest", log)
+    monkeypatch.chdir(make_project(tmp_path / "tides", remote=None))
+    kb("ingest", "-", stdin=log.read_bytes())
+    assert opened.run("r1").project == HARBOR
+    with KnowledgeBase(project="git@example.com:Acme/Tides.git") as tides:
+        assert tides.ingest(log).updated == 1
     assert opened.run("r1").project == "example.com/acme/tides"
 
 

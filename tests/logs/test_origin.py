@@ -7,7 +7,6 @@ from contextlib import closing
 import pytest
 
 from kb.clients.claude.gateways import note_gateway
-from kb.logs.ingest import ingest
 from tests.clients.test_gemini_and_opencode_logs import DONE, export_of, user
 from tests.logs.samples import claude_turn, codex_header, codex_turn, copy, write
 
@@ -93,7 +92,7 @@ def test_a_run_has_the_gateway_that_a_hook_saw_without_its_login(opened, state, 
     monkeypatch.setenv("ANTHROPIC_BASE_URL", "https://me:word@Gate.test/v1/?key=1")
     note_gateway(state.path.parent, "gated")
     sessions = {"direct": "", "gated": "https://gate.test/v1", "unseen": None}
-    ingest(state, [write(tmp_path / name, claude_turn("Build", sessionId=name)) for name in sessions])
+    opened.ingest(*(write(tmp_path / name, claude_turn("Build", sessionId=name)) for name in sessions))
     assert {run.session: run.gateway for run in opened.runs()} == sessions
 
 

@@ -6,8 +6,6 @@ import sys
 import pytest
 
 from kb import Invalid, Run, ToolCall
-from kb.runs.recorder import record
-from kb.runs.run import as_json
 from tests.logs.samples import FIXTURES, append, lines, write
 
 RUN = {
@@ -51,10 +49,11 @@ def test_runs_are_read_however_the_file_was_saved(opened, tmp_path, content, pip
     assert (report.run_ids, report.skipped_lines, opened.run("r1")) == (["r1", "r2"], 0, STORED)
 
 
-def test_what_kb_prints_it_reads_back(read, store):
+def test_what_kb_prints_it_reads_back(read, kb):
     runs = read(FIXTURES / "claude/edge.jsonl")
-    store.clear()
-    assert read([as_json(run) for run in runs]) == runs
+    printed = json.loads(kb("runs", "--json").stdout)
+    kb("clear", "runs", "--yes")
+    assert read(printed) == runs
 
 
 def test_only_the_request_is_required(read):
@@ -86,17 +85,17 @@ def test_equal_lines_are_separate_runs_and_each_is_read_once(opened, tmp_path):
 
 
 @pytest.mark.parametrize("id", ["a<b>", "a\nb", "x" * 500, "\ud800"], ids=range(4))
-def test_an_id_that_git_cannot_hold_gets_a_steady_stand_in(state, id):
-    first, again = record(state, [Run("Hello", id), Run("Hello", id)])
+def test_an_id_that_git_cannot_hold_gets_a_steady_stand_in(opened, id):
+    first, again = opened.record(Run("Hello", id)), opened.record(Run("Hello", id))
     assert first.id == again.id and first.id.isalnum() and len(first.id) == 12
 
 
-def test_recording_validates_like_a_file_and_is_all_or_nothing(opened, state):
+def test_recording_validates_like_a_file_and_stores_nothing_invalid(opened):
     for bad in ({"answer": "no request"}, Run("x", status="done"), Run("x", finished_at="soon")):
         with pytest.raises(Invalid):
-            record(state, [RUN, bad])
+            opened.record(bad)
     assert len(opened.runs()) == 0
-    assert record(state, [RUN]) == [STORED]
+    assert opened.record(RUN) == STORED
 
 
 def test_recording_the_same_words_twice_makes_two_runs(opened):
@@ -105,13 +104,11 @@ def test_recording_the_same_words_twice_makes_two_runs(opened):
     assert len(opened.runs()) == 2
 
 
-def test_client_logs_and_run_objects_need_no_pydantic(tmp_path):
+def test_client_logs_and_run_objects_need_no_pydantic(repo):
     script = f"""
-import sys; from pathlib import Path
-from kb.logs.ingest import ingest; from kb.runs.recorder import record
-from kb.runs.run import Run; from kb.store.local.state import State
-state = State(Path({str(tmp_path)!r}))
-assert ingest(state, [Path({str(FIXTURES)!r})]).added and record(state, [Run("Hello")])
+import sys, kb
+knowledge = kb.KnowledgeBase()
+assert knowledge.ingest({str(FIXTURES)!r}).added and knowledge.record(kb.Run("Hello"))
 assert "pydantic" not in sys.modules"""
     subprocess.run([sys.executable, "-c", script], check=True)
 

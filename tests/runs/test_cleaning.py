@@ -1,10 +1,9 @@
 import json
 import random
+from dataclasses import asdict
 
 from kb import Run, ToolCall
 from kb.runs import cleanup
-from kb.runs.recorder import record
-from kb.runs.run import as_json
 from tests.logs.samples import (
     claude,
     claude_answer,
@@ -27,9 +26,8 @@ def test_no_field_of_a_run_keeps_a_secret(opened, state):
     for number, (_, text, _) in enumerate(secrets):
         tool = {"name": text, "input": text, "output": {"a": [{"b": text}]}, "ok": False, "folder": text}
         fields = ("request", "agent", "session", "project", "answer", "folder", "previous")
-        record(
-            state,
-            [{**dict.fromkeys(fields, text), "id": f"{text} {number}", "tools": [tool], "sources": [text]}],
+        opened.record(
+            {**dict.fromkeys(fields, text), "id": f"{text} {number}", "tools": [tool], "sources": [text]}
         )
     assert (len(opened.runs()), leaked(state, secrets)) == (len(secrets), [])
 
@@ -48,12 +46,12 @@ def test_no_part_of_a_clients_log_keeps_a_secret(opened, state, tmp_path):
     assert (len(opened.runs()), leaked(state, secrets)) == (2 * len(secrets), [])
 
 
-def test_a_cut_never_exposes_part_of_a_secret():
+def test_a_cut_never_exposes_part_of_a_secret(opened):
     token = made_up_jwt(random.Random(1))
     head, tail = cleanup.FAILED_OUTPUT
     for shift in range(0, len(token), 7):
         output = f"{'.' * (head - shift)} {token} {'. ' * 9000} {token} {'.' * (tail - shift)}"
-        kept = cleanup.clean(Run("x", tools=[ToolCall("bash", "make", False, output)])).tools[0].output
+        kept = opened.record(Run("x", tools=[ToolCall("bash", "make", False, output)])).tools[0].output
         assert not any(token[start : start + 8] in kept for start in range(len(token) - 8))
 
 
@@ -68,20 +66,18 @@ def test_a_huge_turn_stays_small_and_keeps_its_ends(read):
     )
     assert run.request.startswith("First.") and run.request.endswith("Last.")
     assert (run.tools[0].input, run.tools[-1].input, len(run.tools)) == ("make 0", "make 1199", 500)
-    assert len(json.dumps(as_json(run))) < 400_000
+    assert len(json.dumps(asdict(run))) < 400_000
 
 
-def test_more_is_kept_of_a_failure_than_of_a_success():
+def test_more_is_kept_of_a_failure_than_of_a_success(opened):
     tools = [ToolCall("bash", "make", ok, "line\n" * 2000) for ok in (False, True)]
-    failed, worked = cleanup.clean(Run("x", tools=tools)).tools
+    failed, worked = opened.record(Run("x", tools=tools)).tools
     assert len(failed.output) > 4 * len(worked.output) > 0
 
 
-def test_kbs_own_context_leaves_every_field(state):
+def test_kbs_own_context_leaves_every_field(opened):
     text = "Before <kb-context>Always moor.</kb-context>after"
-    (run,) = record(
-        state, [Run(text, tools=[ToolCall("search", text, True, text)], answer=text, previous=text)]
-    )
+    run = opened.record(Run(text, tools=[ToolCall("search", text, True, text)], answer=text, previous=text))
     assert {run.request, run.answer, run.previous, run.tools[0].input, run.tools[0].output} == {
         "Before after"
     }

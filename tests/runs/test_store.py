@@ -66,57 +66,57 @@ def test_a_run_that_grew_is_due_again_even_if_stamped_afterwards(store):
     assert ids(store.unreviewed("builtin")) == ["a"]
 
 
-def test_cleared_runs_come_back_only_when_the_person_names_the_log(state, store, log):
-    ingest(state, None)
+def test_cleared_runs_come_back_only_when_the_person_names_the_log(opened, state, store, log):
+    opened.ingest()
     assert (store.clear(), store.count_unreviewed("model")) == (2, 0)
     append(log, claude_turn("New."))
     log.with_name("fork.jsonl").write_text(log.read_text().replace('"s1"', '"s2"'))
     ingest(state, [log], automatic=True)
-    ingest(state, None)
+    opened.ingest()
     assert [run.request for run in store.all()] == ["New."]
-    assert ingest(state, [log]).added == 2
+    assert opened.ingest(log).added == 2
 
 
-def test_expired_runs_are_not_swept_back_in(state, store, log):
+def test_expired_runs_are_not_swept_back_in(opened, store, log):
     append(log, claude_turn("Late.", timestamp="2026-03-01T00:00:00Z"))
-    ingest(state, None)
+    opened.ingest()
     assert store.expire("2026-02-01T00:00:00Z") == 2
     log.with_name("copy.jsonl").write_text(log.read_text())
-    assert (ingest(state, None).added, store.count()) == (0, 1)
-    assert ingest(state, [log]).added == 2
+    assert (opened.ingest().added, len(opened.runs())) == (0, 1)
+    assert opened.ingest(log).added == 2
 
 
-def test_nothing_is_left_of_a_deleted_log_once_its_runs_expire(state, store, log):
-    ingest(state, None)
+def test_nothing_is_left_of_a_deleted_log_once_its_runs_expire(opened, state, store, log):
+    opened.ingest()
     log.unlink()
     store.expire("2026-02-01T00:00:00Z")
-    ingest(state, None)
+    opened.ingest()
     for table in ("runs", "runs_due", "logs", "log_runs"):
         assert state.db.execute(f"SELECT * FROM {table}").fetchall() == []
 
 
-def test_a_forgotten_run_never_comes_back_even_as_context(state, store, log):
-    first, _ = ingest(state, [log]).run_ids
+def test_a_forgotten_run_never_comes_back_even_as_context(opened, state, store, log):
+    first, _ = opened.ingest(log).run_ids
     store.forget([first])
     assert [run.previous for run in store.all()] == [""]
     store.clear()
-    ingest(state, [log])
+    opened.ingest(log)
     state.shred_deleted()
     assert [run.request for run in store.all()] == ["Thanks."]
     assert b"marlin" not in stored_bytes(state)
 
 
-def test_scrubbed_text_stays_away_and_stamps_stay(state, store, log):
-    seen = ingest(state, [log]).run_ids
+def test_scrubbed_text_stays_away_and_stamps_stay(opened, state, store, log):
+    seen = opened.ingest(log).run_ids
     store.stamp(store.all(), "model")
     assert sorted(store.scrub(["marlin spike"])) == sorted(seen)
-    assert store.get(seen[0]).request == "The vault word is  [removed]."
+    assert opened.run(seen[0]).request == "The vault word is  [removed]."
     log.with_name("copy.jsonl").write_text(log.read_text())
-    assert (ingest(state, None).updated, store.count_unreviewed("model")) == (0, 0)
+    assert (opened.ingest().updated, store.count_unreviewed("model")) == (0, 0)
     store.clear()
-    ingest(state, [log])
+    opened.ingest(log)
     state.shred_deleted()
-    assert store.count() == 2
+    assert len(opened.runs()) == 2
     assert b"marlin" not in stored_bytes(state)
 
 

@@ -4,10 +4,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from kb import KnowledgeBase
-from kb.review.bounds import ledger
 from kb.store.local import usage
 from kb.upkeep.stats.report import Count, trend
-from tests.helpers import HARBOR, commit_note, concluded, make_project, run_git, timestamp, write
+from tests.helpers import HARBOR, commit_note, concluded, make_project, run_git, spend, timestamp, write
 
 PNPM = "Always use pnpm, never npm."
 NO_PACKAGE = "npm error enoent Could not read package.json: Error: ENOENT, open '{}/package.json'"
@@ -212,7 +211,7 @@ def test_decisions_and_spending_are_reported(knowledge, propose, kb):
         knowledge.reject(propose(text).id, "not_durable")
     knowledge.reject(propose("Reports go to the finance folder.").id, "incorrect")
     propose("Screenshots belong in the wiki.")
-    ledger.reserve(knowledge.repository.state, "r", "openai:small", 0.25, 900, None)
+    spend(knowledge, "openai:small", 0.25, 900)
     shown = kb("stats").stdout
     assert "1 of 4 accepted (25%), 1 waiting" in shown
     assert "Rejected: 2 not_durable, 1 incorrect." in shown

@@ -1,14 +1,12 @@
 """From the end of a turn to a candidate, with no command run."""
 
 import json
-import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from kb.hook import jobs
 from tests.helpers import HARBOR, all_local_state, make_project, write
 from tests.hook.client import (
     OTHER_PREFERENCE,
@@ -21,6 +19,7 @@ from tests.hook.client import (
     hook,
     settle,
     start,
+    worker_held_back,
     workers,
 )
 from tests.logs import samples
@@ -126,12 +125,11 @@ def test_a_burst_of_turns_has_one_worker_and_loses_none(knowledge, repo, project
 
 
 def test_the_queue_holds_nothing_that_was_said_and_one_job_for_a_log(repo, project):
-    lock = jobs.take_lock(repo / ".git/kb")
-    for _ in range(3):
-        end_turn(project, PREFERENCE, prompt="aardvark", last_assistant_message="aardvark")
-    assert len(jobs.waiting(repo / ".git/kb")) == 1
-    assert b"aardvark" not in all_local_state(repo)
-    os.close(lock)
+    with worker_held_back(repo) as take_jobs:
+        for _ in range(3):
+            end_turn(project, PREFERENCE, prompt="aardvark", last_assistant_message="aardvark")
+        assert b"aardvark" not in all_local_state(repo)
+        assert len(take_jobs()) == 1
 
 
 @pytest.mark.parametrize(("key", "value"), [("auto_review", False), ("ignore_projects", HARBOR)])

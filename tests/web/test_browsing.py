@@ -3,9 +3,8 @@ import threading
 import pytest
 
 from kb import KnowledgeBase
-from kb.review.bounds import ledger
 from kb.web.markdown import rendered
-from tests.helpers import HARBOR, commit_note, write
+from tests.helpers import HARBOR, commit_note, spend, write
 from tests.web.sample_repository import DEPLOYS, fill
 
 SECTIONS = ("/", "/notes", "/history", "/reviews", "/stats")
@@ -137,7 +136,7 @@ def test_history_lists_what_was_learned_with_its_diff(visitor, knowledge):
 def test_the_review_log_has_what_was_kept_and_what_was_spent(visitor, candidate, knowledge):
     assert "nothing was spent" in visitor.get("/reviews").words
     for cost in (0.25, 0.5):
-        ledger.reserve(knowledge.repository.state, "a-review", "a-model", cost, 1000, None)
+        spend(knowledge, "a-model", cost, 1000)
     page = visitor.get("/reviews")
     assert "US$0.75 in the last 30 days" in page.words
     assert 'height="75.0"' in page.text

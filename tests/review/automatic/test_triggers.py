@@ -4,8 +4,7 @@ import time
 import pytest
 
 from kb.review.automatic import schedule
-from kb.store.local.connections import Connection, save_connections
-from tests.helpers import HARBOR
+from tests.helpers import HARBOR, connected_since
 from tests.hook.client import OTHER_PREFERENCE, PREFERENCE, ago
 from tests.review.models.server import Answer, ScriptedServer
 
@@ -29,13 +28,6 @@ def model(knowledge, monkeypatch):
 
 def turn(knowledge, request=CHORE, **fields):
     return knowledge.record({"request": request, "project": HARBOR, "answer": "Done.", **fields})
-
-
-def connect(knowledge, **since):
-    connected = {
-        client: Connection(client, at, "python", str(knowledge.path)) for client, at in since.items()
-    }
-    save_connections(knowledge.repository.home.state_dir, connected)
 
 
 def let_pass(monkeypatch, seconds):
@@ -135,7 +127,7 @@ def test_the_off_switch_and_ignored_projects_stop_reviews(knowledge):
 
 def test_a_model_never_gets_what_finished_before_that_client_was_connected(knowledge, model):
     knowledge.configure("cooldown", 0)
-    connect(knowledge, claude=ago(days=5), codex=ago(days=1))
+    connected_since(knowledge.path, claude=ago(days=5), codex=ago(days=1))
     turn(knowledge, f"{PREFERENCE} aardvark", agent="claude-code", finished_at=ago(days=6))
     turn(knowledge, f"{PREFERENCE} aardvark", agent="codex", finished_at=ago(days=2))
     turn(knowledge, f"{PREFERENCE} aardvark", agent="gemini", finished_at=ago(hours=1))
@@ -156,7 +148,7 @@ def test_a_model_gets_the_qualifying_run_however_many_follow_it(knowledge, model
 
 def test_history_gets_one_free_look_and_after_what_is_new(knowledge):
     knowledge.configure("cooldown", 0)
-    connect(knowledge, claude=ago(days=1))
+    connected_since(knowledge.path, claude=ago(days=1))
     rules = (
         "squash merges",
         "pin base images",

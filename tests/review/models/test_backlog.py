@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from kb import KnowledgeBase
-from kb.store.local.connections import Connection, save_connections
+from tests.helpers import connected_since
 from tests.review.models.server import Answer, proposes
 
 
@@ -46,7 +46,7 @@ def test_with_no_model_review_and_status_count_what_none_has_read(kb, history):
 
 
 def test_requests_that_had_the_suggest_tool_or_are_ignored_are_not_counted(history, repo):
-    save_connections(repo / ".git/kb", {"claude": Connection("claude", ago(2.5), "python", str(repo))})
+    connected_since(repo, claude=ago(2.5))
     history.configure("ignore_projects", "github.com/acme/p45")
     assert history.unread().requests == 1
 
