@@ -7,6 +7,7 @@ from typing import Any
 from kb.base.model_exchange import Backend, Call, Reply, Request, Usage, compact, size
 from kb.base.model_failure import missing_extra
 from kb.clients.reviewers.reviewer import ClientBackend
+from kb.review.providers import sdk
 from kb.review.providers.choice import Choice
 from kb.review.providers.json_answers import Shape, read_answer
 from kb.review.providers.prices import Price
@@ -55,9 +56,7 @@ class Model:
             return ClientBackend(reviewer, program, choice.name, choice.route, choice.environment())
         key = self.choice.key()
         try:
-            from kb.review.providers.sdk import SdkBackend
-
-            return SdkBackend(self.choice, key)
+            return sdk.SdkBackend(self.choice, key)
         except ImportError as error:
             raise missing_extra(error) from None
 

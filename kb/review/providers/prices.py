@@ -1,14 +1,14 @@
 """What a request costs, from the list bundled with genai-prices or from the settings."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from kb.base.model_exchange import Usage
 from kb.base.model_failure import Stopped
+from kb.review.providers import price_list
 from kb.review.providers.choice import Choice
-
-if TYPE_CHECKING:
-    from genai_prices.types import ModelPrice
 
 
 class Rates(NamedTuple):
@@ -22,7 +22,7 @@ class Rates(NamedTuple):
 class Price:
     """With both a listed and a stated price, the higher counts. With neither, a request counts as free."""
 
-    listed: "ModelPrice | None" = None
+    listed: price_list.Entry | None = None
     stated: Rates | None = None
 
     def of(self, usage: Usage) -> float:
@@ -32,13 +32,7 @@ class Price:
                 (usage.input_tokens * self.stated.input + usage.output_tokens * self.stated.output) / 1e6
             )
         if self.listed:
-            import genai_prices
-
-            if usage.cache_read_tokens + usage.cache_write_tokens > usage.input_tokens:
-                usage = Usage(
-                    usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens, *usage[1:]
-                )
-            costs.append(float(self.listed.calc_price(genai_prices.Usage(**usage._asdict()))["total_price"]))
+            costs.append(price_list.cost(self.listed, usage))
         return max(costs)
 
     def at_worst(self, usage: Usage) -> float:
@@ -58,15 +52,18 @@ def price_of(choice: Choice, input_price: float | None = None, output_price: flo
         name = reviewer.priced_as(choice.name, choice.route)
         if name is None:
             return Price()
-        listed = _listed(name, reviewer.maker.lower())
+        listed = price_list.entry_for(name, reviewer.maker.lower())
         return Price(listed, None if listed else stated)
     if choice.at_own_address:
         # A price left in the settings for another model must not make this one look cheaper.
-        price = Price(_listed(choice.name, choice.provider), stated)
+        price = Price(price_list.entry_for(choice.name, choice.provider), stated)
     elif stated:
         price = Price(stated=stated)
     else:
-        price = Price(_listed(choice.name, address=choice.address) or _listed(choice.name, choice.provider))
+        price = Price(
+            price_list.entry_for(choice.name, address=choice.address)
+            or price_list.entry_for(choice.name, choice.provider)
+        )
     if price.charges or (stated and not choice.at_own_address):
         return price
     raise Stopped(
@@ -74,18 +71,6 @@ def price_of(choice: Choice, input_price: float | None = None, output_price: flo
         f"kb knows no price for {choice}, so it cannot hold a cost limit and sent nothing. Check the name, "
         "or give US$ per million tokens with `kb config input_price N` and `kb config output_price N`.",
     )
-
-
-def _listed(name: str, provider: str | None = None, *, address: str = "") -> "ModelPrice | None":
-    import genai_prices
-
-    nothing = genai_prices.Usage(input_tokens=0, output_tokens=0)
-    try:
-        if provider:
-            return genai_prices.calc_price(nothing, name, provider_id=provider).model_price
-        return genai_prices.calc_price(nothing, name, provider_api_url=address).model_price
-    except LookupError:
-        return None
 
 
 def dollars(amount: float) -> str:
