@@ -24,6 +24,9 @@ def command(as_json: bool) -> None:
         return out_json(asdict(status) | {"next_steps": status.next_steps})
     kinds = ", ".join(_counted_notes(kind, count) for kind, count in sorted(status.notes.items()))
     obsolete = f", {status.obsolete:,} obsolete" if status.obsolete else ""
+    unread = (
+        f"; no model has read {counted(status.unread_by_model, 'request')}" if status.unread_by_model else ""
+    )
     automatic = status.automatic
     is_older = automatic.last_review not in (None, automatic.reason)
     for label, value in (
@@ -32,7 +35,7 @@ def command(as_json: bool) -> None:
         ("Team", status.team),
         ("Reviewer", status.reviewer),
         ("Notes", kinds or "none yet"),
-        ("Runs", f"{status.runs:,}, of which {status.unreviewed_runs:,} unreviewed"),
+        ("Runs", f"{status.runs:,}, of which {status.unreviewed_runs:,} unreviewed{unread}"),
         ("Candidates", f"{status.awaiting_review:,} awaiting review{obsolete}"),
         ("Connected", ", ".join(automatic.connected) or "nothing"),
         ("Stopped", ", ".join(automatic.not_running)),

@@ -82,6 +82,21 @@ def test_a_run_that_came_another_way_is_skipped_and_reported(kb, work, sent, age
     assert sent() == []
 
 
+def test_status_counts_the_requests_that_were_skipped(kb, knowledge, work, sent):
+    kb("config", "model", "own")
+    work("claude-code", "Rename the anchor.")
+    work("claude-code", "Rename the buoy.", gateway="https://gateway.example")
+    work("claude-code", "Rename the mast.", gateway="https://gateway.example")
+    work("claude-code", "List the files.", gateway="https://gateway.example", speaker="agent")
+    kb("review", "--all")
+    assert len(sent()) == 1
+    status = kb("status").output
+    assert "0 unreviewed; no model has read 2 requests" in status
+    assert "kb review --model claude-code PATH" in status
+    knowledge.review(all=True, model="claude-code")
+    assert "no model has read" not in kb("status").output
+
+
 @pytest.mark.parametrize(("endpoint", "requests"), [("customEndpoint", 0), ("firstParty", 1)])
 def test_a_log_that_tells_of_a_gateway_is_not_sent_to_anthropic(kb, repo, sent, home, endpoint, requests):
     answer = {"content": [{"type": "text", "text": "Done."}], "stop_reason": "end_turn"}
