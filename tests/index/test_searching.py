@@ -67,7 +67,7 @@ def test_the_end_of_a_known_projects_name_is_enough(kb, repo, tmp_path):
 
     kb("search", "deploy", "--project", make_project(tmp_path / "fork", "https://github.com/crew/harbor"))
     refused = kb("search", "deploy", "--project", "harbor", code=1)
-    assert f"could be {HARBOR} or github.com/crew/harbor" in refused.stderr
+    assert "could be acme/harbor or crew/harbor" in refused.stderr
 
 
 def test_notes_apply_by_project(kb, repo, tmp_path, monkeypatch):

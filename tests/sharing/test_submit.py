@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+from functools import partial
 
 import pytest
 
@@ -31,21 +32,22 @@ def gh(tmp_path, monkeypatch):
 
 def merge(clone, candidate, how, edit=None):
     """What a forge does when its button is pressed, after another commit has moved main."""
-    run_git(clone, "pull", "-q", "--ff-only")
-    run_git(clone, "fetch", "-q", "origin", f"+learn/{candidate.id}:offer")
+    git = partial(run_git, clone, "-c", "core.hooksPath=/dev/null")  # A forge runs none of kb's hooks.
+    git("pull", "-q", "--ff-only")
+    git("fetch", "-q", "origin", f"+learn/{candidate.id}:offer")
     commit_note(clone, "memories/unrelated.md", "Meanwhile.\n")
     if edit:
-        run_git(clone, "switch", "-q", "offer")
+        git("switch", "-q", "offer")
         commit_note(clone, candidate.path, candidate.content.replace(*edit))
-        run_git(clone, "switch", "-q", "main")
+        git("switch", "-q", "main")
     if how == "squash":
-        run_git(clone, "merge", "-q", "--squash", "offer")
-        run_git(clone, "commit", "-qm", "A title of the reviewer's own")
+        git("merge", "-q", "--squash", "offer")
+        git("commit", "-qm", "A title of the reviewer's own")
     elif how == "rebase":
-        run_git(clone, "cherry-pick", "main..offer")
+        git("cherry-pick", "main..offer")
     else:
-        run_git(clone, "merge", "-q", "--no-ff", "--no-edit", "offer")
-    run_git(clone, "push", "-q", "origin", "main")
+        git("merge", "-q", "--no-ff", "--no-edit", "offer")
+    git("push", "-q", "origin", "main")
 
 
 def test_the_branch_holds_exactly_the_acceptance_commit(kb, git, repo, knowledge, other, forge, propose):

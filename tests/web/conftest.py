@@ -1,4 +1,5 @@
 import re
+import threading
 from functools import partial
 from html import unescape
 
@@ -8,6 +9,7 @@ from starlette.testclient import TestClient
 from kb import KnowledgeBase
 from kb.web.access import Access
 from kb.web.app import application
+from kb.web.server import listen, server_for
 
 ORIGIN = "http://127.0.0.1:8123"
 
@@ -37,6 +39,25 @@ class Visitor:
             unescape(found) for found in re.findall('(?:href="|src="|; url=)([^"]*)"', response.text)
         ]
         return response
+
+
+class PageServer:
+    """Serves the application on loopback, from a thread."""
+
+    def __enter__(self):
+        access, listener = Access(), listen(0)
+        self.address = f"http://127.0.0.1:{listener.getsockname()[1]}{access.address('/')}"
+        self._server = server_for(application(access, partial(KnowledgeBase, approve=lambda _: True)))
+        self._thread = threading.Thread(target=self._server.run, args=[[listener]], daemon=True)
+        self._thread.start()
+        return self
+
+    def stop(self):
+        self._server.should_exit = True
+        self._thread.join()
+
+    def __exit__(self, *_):
+        self.stop()
 
 
 @pytest.fixture

@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 
 from tests.conftest import OUTER_ENVIRONMENT
 from tests.helpers import commit_note, write
-from tests.web.processes import CHROMIUM, chromium, kb_web
+from tests.web.conftest import PageServer
+from tests.web.processes import CHROMIUM, chromium
 from tests.web.sample_repository import DEPLOYS, fill
 
 expect.set_options(timeout=30_000)
@@ -32,7 +33,8 @@ def queue(knowledge):
 
 @pytest.fixture
 def web(queue):
-    with kb_web() as started:
+    """The page's server in this process, which is a second faster than starting `kb web`."""
+    with PageServer() as started:
         yield started
 
 
@@ -147,8 +149,7 @@ def test_a_line_changed_on_both_sides_comes_back_into_the_box(page, web, repo, p
 
 def test_typed_text_outlives_the_server(page, web, queue):
     page.goto(at(web, f"/candidates/{queue[0].id}/edit"))
-    web.terminate()
-    web.wait()
+    web.stop()
     page.get_by_label("Text").fill("My careful words.")
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("status")).to_contain_text("does not answer")
