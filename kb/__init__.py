@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from kb.store.git.merges import Side
     from kb.store.local.settings import DESCRIPTIONS as SETTING_DESCRIPTIONS
     from kb.store.local.settings import known_key as known_setting
+    from kb.upkeep.connection_changes import CONNECTABLE
+    from kb.upkeep.connection_plans import Plan
     from kb.upkeep.stats.report import TRENDS, Decisions, NoteStats, Stats
 
 # The same names, for when the program runs.
@@ -81,6 +83,8 @@ _HOMES = {
     "Side": "kb.store.git.merges.Side",
     "SETTING_DESCRIPTIONS": "kb.store.local.settings.DESCRIPTIONS",
     "known_setting": "kb.store.local.settings.known_key",
+    "CONNECTABLE": "kb.upkeep.connection_changes.CONNECTABLE",
+    "Plan": "kb.upkeep.connection_plans.Plan",
     "Decisions": "kb.upkeep.stats.report.Decisions",
     "NoteStats": "kb.upkeep.stats.report.NoteStats",
     "Stats": "kb.upkeep.stats.report.Stats",
@@ -88,12 +92,12 @@ _HOMES = {
 }
 
 __all__ = [
-    "HOOK_SOURCES", "MAX_BYTES", "REASONS", "SETTING_DESCRIPTIONS", "TRENDS", "WIKI_LINK", "AlreadyKnown",
-    "Approver", "Candidate", "CandidateStatus", "Change", "Conflict", "Decisions", "Edit", "Evidence",
-    "FileDiff", "IngestReport", "Invalid", "KbError", "KnowledgeBase", "Lesson", "LoggedReview",
-    "NotApproved", "NotFound", "Note", "NoteStats", "Overtaken", "Preview", "Purge", "Reader", "ReviewResult",
-    "Row", "Run", "Side", "Span", "Spending", "Stats", "ToolCall", "answer_hook", "days_ago", "dollars",
-    "known_setting", "labels", "read_note", "run_as_json", "word_diff",
+    "CONNECTABLE", "HOOK_SOURCES", "MAX_BYTES", "REASONS", "SETTING_DESCRIPTIONS", "TRENDS", "WIKI_LINK",
+    "AlreadyKnown", "Approver", "Candidate", "CandidateStatus", "Change", "Conflict", "Decisions", "Edit",
+    "Evidence", "FileDiff", "IngestReport", "Invalid", "KbError", "KnowledgeBase", "Lesson", "LoggedReview",
+    "NotApproved", "NotFound", "Note", "NoteStats", "Overtaken", "Plan", "Preview", "Purge", "Reader",
+    "ReviewResult", "Row", "Run", "Side", "Span", "Spending", "Stats", "ToolCall", "answer_hook", "days_ago",
+    "dollars", "known_setting", "labels", "read_note", "run_as_json", "word_diff",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

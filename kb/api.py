@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property, wraps
 from pathlib import Path
@@ -23,13 +24,24 @@ from kb.review import agent_lessons, overrides, requested_reviews, suggestions, 
 from kb.review.automatic import schedule
 from kb.review.automatic import status as automatic
 from kb.review.bounds import ledger
+from kb.review.providers import offers
 from kb.runs import recorder, review_log
 from kb.runs import store as run_store
 from kb.sharing import exports, imports, project_export, pull_requests, remote, sync, teams
 from kb.store.local import settings_file
 from kb.store.projects import chosen_place
 from kb.store.repository import Repository
-from kb.upkeep import check, configuration, direct_edits, history, maintenance, reverts, skill_updates, status
+from kb.upkeep import (
+    check,
+    configuration,
+    connection_changes,
+    direct_edits,
+    history,
+    maintenance,
+    reverts,
+    skill_updates,
+    status,
+)
 from kb.upkeep.stats import totals
 from kb.upkeep.tidy import proposals
 
@@ -172,6 +184,44 @@ class KnowledgeBase:
     def maintain(self) -> None:
         """Expire old runs and let Git pack its objects, where either is due. Reviews and syncs do this too."""
         maintenance.maintain(self.repository)
+
+    # Connecting agents, and choosing a model
+
+    def connect(
+        self, *names: str, confirm: connection_changes.Confirm, notify: Callable[[str], None] = warnings.warn
+    ) -> connection_changes.ConnectionResult:
+        """Add kb's hooks to the named clients, or else to every installed one. `git` is this project's Git.
+
+        `confirm` is asked once, with a plan for each. One that fails is told to `notify`, and the others go on.
+        """
+        return connection_changes.connect(self.repository, names, self._project, confirm, notify)
+
+    @staticmethod
+    def disconnect(
+        *names: str,
+        path: PathLike | None = None,
+        project: str | None = None,
+        confirm: connection_changes.Confirm,
+        notify: Callable[[str], None] = warnings.warn,
+    ) -> connection_changes.ConnectionResult:
+        """Undo `connect`; with no name, everywhere. It works even after the repository at `path` was deleted."""
+        return connection_changes.disconnect(chosen_root(path), names, project, confirm, notify)
+
+    def own_agent_offer(self) -> offers.OwnAgentOffer | None:
+        """The terms on which the person's own agents would review. None if none is installed."""
+        return offers.own_agents(self.settings)
+
+    def provider_offers(self) -> list[offers.ProviderOffer]:
+        """The providers whose keys or programs this machine has."""
+        return offers.providers()
+
+    def model_offer(self, name: str) -> offers.ModelOffer:
+        """Where `PROVIDER:NAME` would send the text, and whether it charges. Invalid if it cannot be used."""
+        return offers.model_named(name)
+
+    def model_terms(self) -> list[str]:
+        """Where the model that is set sends the text, and what that costs."""
+        return offers.terms_of_chosen(self.settings)
 
     # Projects
 

@@ -4,10 +4,9 @@ from dataclasses import asdict
 import click
 
 from kb import SETTING_DESCRIPTIONS, known_setting
-from kb.cli import model_choice
 from kb.cli.options import json_option, knowledge
 from kb.cli.tables import out_table
-from kb.cli.terminal import out, out_json
+from kb.cli.terminal import out, out_json, say
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -29,7 +28,8 @@ def command(key: str | None, value: str | None, unset: bool, as_json: bool) -> N
     if key is not None and (unset or value is not None):
         knowledge().configure(key, value or None)
         if value and known_setting(key) == "model":
-            model_choice.say_what_was_chosen(knowledge().settings)
+            for line in knowledge().model_terms():
+                say(line)
         return
     values = {
         name: held for name, held in asdict(knowledge().settings).items() if name in SETTING_DESCRIPTIONS

@@ -7,7 +7,8 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from kb.cli.model_choice import SUGGESTED, offer_models
+from kb.cli.model_choice import offer_models
+from kb.review.providers.offers import SUGGESTED
 from tests.helpers import HARBOR, all_local_state, commit_note, write, write_runs
 from tests.review.models.knowledge import CORRECTION, LESSON, lesson
 from tests.review.models.server import Answer, proposes, says
