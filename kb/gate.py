@@ -9,8 +9,8 @@ from kb.index.refresh import index_written
 from kb.notes import paths
 from kb.notes.change import Approver, Change, Edit
 from kb.notes.note import errors_in
-from kb.store import commits
-from kb.store.branches import Moved
+from kb.store.git import commits
+from kb.store.git.branches import Moved
 from kb.store.repository import Repository
 
 _TRIES = 20

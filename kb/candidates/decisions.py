@@ -12,9 +12,9 @@ from kb.candidates.record import Candidate
 from kb.candidates.settlement import settle
 from kb.candidates.statuses import AGENT_SHELL, REASONS
 from kb.notes.change import Approver, Change, Edit
-from kb.store.commits import identity
+from kb.store.git.commits import identity
+from kb.store.local.unfinished import WRITE_FAILURES
 from kb.store.repository import Repository
-from kb.store.unfinished import WRITE_FAILURES
 
 RUN_EMAIL = "run@kb.invalid"
 _VERBS = {"create": "Learn", "update": "Update", "delete": "Forget"}

@@ -21,7 +21,7 @@ from kb.store.local.settings_file import stored_settings
 from kb.store.local.state import state_for_naming
 from kb.store.local.usage import record_given
 from kb.store.outbound import ignored
-from kb.store.projects import Projects
+from kb.store.projects.registry import Projects
 
 # Seconds. Enough to sit out another process's closing of a database, and too short to notice.
 BRIEFLY = 0.05

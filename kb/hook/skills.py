@@ -16,7 +16,7 @@ from kb.index.refresh import consult
 from kb.store.local.connections import GIT, connections
 from kb.store.local.state import State
 from kb.store.lock import Busy, lock_at
-from kb.store.projects import Projects
+from kb.store.projects.registry import Projects
 
 _LEDGER = "skill-links.json"
 

@@ -20,7 +20,7 @@ from kb.notes import paths
 from kb.notes.scan import scan, signature
 from kb.store import repository
 from kb.store.format import require_known_format_at
-from kb.store.settings_file import attached_teams
+from kb.store.local.settings_file import attached_teams
 
 T = TypeVar("T")
 _PATIENT, _HURRIED = 120, 0.02

@@ -21,7 +21,7 @@ from kb.logs.report import IngestReport
 from kb.runs.ids import key_of
 from kb.runs.places import Placer, is_reviewers_folder
 from kb.runs.store import RunStore
-from kb.store.state import State
+from kb.store.local.state import State
 
 # Seconds of silence after which a last turn with no end marker is taken as it stands.
 QUIET_AFTER_ANSWER = 120

@@ -13,9 +13,9 @@ from kb.review.result import ReviewResult
 from kb.review.review import Review
 from kb.review.reviewer_names import BUILT_IN, reviewer_in
 from kb.runs.run import Run
-from kb.store.chosen_model import OWN
+from kb.store.local.chosen_model import OWN
+from kb.store.local.settings import Settings
 from kb.store.outbound import ignored_in
-from kb.store.settings import Settings
 
 
 def run_review(

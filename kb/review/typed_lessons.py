@@ -10,29 +10,28 @@ from kb.base.errors import Conflict, Invalid, KbError
 from kb.base.layout import Kind
 from kb.base.place import Place
 from kb.base.secrets import find_secrets
-from kb.candidates import recovery
+from kb.candidates import recovery, traces
 from kb.candidates.branch import Step
 from kb.candidates.decisions import change_of, made_in
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate, new_id
+from kb.candidates.traces import Trace
 from kb.index.index import Index
 from kb.index.refresh import consult
 from kb.notes.change import Approver
 from kb.notes.note import MAX_BYTES
-from kb.review import traces
 from kb.review.builtin.enrichment import enriched
 from kb.review.builtin.lessons import as_lesson
 from kb.review.checks.admission import Admission
 from kb.review.checks.known_lessons import KnownLessons
-from kb.review.log import Kept, LoggedReview
 from kb.review.models import lesson_filing
 from kb.review.proposal import Proposal
 from kb.review.result import Dropped
 from kb.review.review import Review
 from kb.review.reviewer_names import BUILT_IN, reviewer_in
-from kb.review.traces import Trace
+from kb.runs.review_log import Kept, LoggedReview
 from kb.runs.run import Run
-from kb.store.settings_file import stored_settings
+from kb.store.local.settings_file import stored_settings
 from kb.text.comparison import says
 
 AGENT = "kb-learn"

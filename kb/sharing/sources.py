@@ -14,7 +14,7 @@ from kb.notes.note import DESCRIPTION_LENGTH, MAX_BYTES, decoded
 from kb.notes.scan import files_below
 from kb.sharing.exports import without_block
 from kb.sharing.sections import sections_of
-from kb.store.commits import File
+from kb.store.git.commits import File
 
 _INSTRUCTIONS = (
     "agents.md",

@@ -14,11 +14,11 @@ from kb.notes.note_changes import edited_by_hand
 from kb.sharing import rewrites
 from kb.sharing.names_file import record_names
 from kb.sharing.remote import Behind, NoRemote, Refused, Remote
-from kb.store import commits, history
-from kb.store.branches import Moved
 from kb.store.format import require_known_format
-from kb.store.merges import Side, merge_trees
-from kb.store.push_checks import require_fit_to_pull
+from kb.store.git import commits, history
+from kb.store.git.branches import Moved
+from kb.store.git.merges import Side, merge_trees
+from kb.store.outbound.push_checks import require_fit_to_pull
 from kb.store.repository import Repository
 
 _TRIES = 4

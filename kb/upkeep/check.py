@@ -18,7 +18,7 @@ from kb.notes.note import Note, Problem
 from kb.notes.scan import scan
 from kb.notes.slips import slips_in, unread_files
 from kb.notes.staleness import Catalog
-from kb.store.projects import Projects
+from kb.store.projects.registry import Projects
 from kb.store.repository import Repository
 from kb.text.words import folded
 

@@ -13,9 +13,9 @@ from kb.candidates.settlement import settle, undone_by
 from kb.candidates.squashes import with_lost_trailers
 from kb.notes.change import Approver, Change, Edit
 from kb.notes.note_changes import find_note
-from kb.store import history
-from kb.store.history import Commit, FileChange
-from kb.store.merges import merge_text
+from kb.store.git import history
+from kb.store.git.history import Commit, FileChange
+from kb.store.git.merges import merge_text
 from kb.store.repository import Repository
 from kb.upkeep.history import Selection, life_of, selected
 

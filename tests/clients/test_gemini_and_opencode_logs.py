@@ -5,7 +5,7 @@ from hashlib import sha256
 import pytest
 
 from kb.logs.ingest import ingest
-from kb.store.projects import Projects
+from kb.store.projects.registry import Projects
 from tests.logs.samples import FIXTURES, NOON, records_of
 
 

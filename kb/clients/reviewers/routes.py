@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from hashlib import blake2b
 
 from kb.base.addresses import bare_address
-from kb.store.route import Route
+from kb.store.local.route import Route
 
 # No variable of these families reaches a client or an SDK unless it was recorded.
 STEERING = (

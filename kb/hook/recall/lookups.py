@@ -21,7 +21,7 @@ from kb.index.verdicts import Judge
 from kb.notes.note import MAX_BYTES
 from kb.notes.scan import files_below
 from kb.notes.staleness import Catalog
-from kb.store.usage import record_given
+from kb.store.local.usage import record_given
 
 T = TypeVar("T")
 PAGE = 24_000

@@ -9,8 +9,8 @@ from kb.base.clock import now, timestamp
 from kb.base.model_failure import Stopped
 from kb.review.bounds.ledger import KEPT_DAYS, days_ago, today
 from kb.runs.run import Run
-from kb.store.settings import Settings
-from kb.store.state import State
+from kb.store.local.settings import Settings
+from kb.store.local.state import State
 
 FIRST_PAUSE = timedelta(minutes=15)
 LONGEST_PAUSE = timedelta(days=1)

@@ -8,8 +8,8 @@ from kb.base.model_failure import Stopped
 from kb.review.bounds import ledger
 from kb.review.providers.model import Model
 from kb.review.providers.prices import dollars
-from kb.store.settings import Settings
-from kb.store.state import State
+from kb.store.local.settings import Settings
+from kb.store.local.state import State
 
 MAX_OUTPUT = 2500
 # The size of a brief.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from kb.base.clock import now
 from kb.base.model_failure import Stopped
 from kb.review.providers.prices import dollars
-from kb.store.state import State
+from kb.store.local.state import State
 
 KEPT_DAYS = 400
 

@@ -15,7 +15,7 @@ from kb.runs.run import Run
 from kb.runs.store import RunStore
 from kb.store.local.state import State
 from kb.store.outbound import Ignored
-from kb.store.projects import Projects
+from kb.store.projects.registry import Projects
 
 MOST_RUNS_CITED = 20
 TURNS_LOOKED_BACK = 2

@@ -16,11 +16,11 @@ from kb.review.providers.model import Model
 from kb.review.providers.prices import price_of
 from kb.review.providers.recorded_routes import TURN_ON, Role, installed_clients, named_as, provider_of
 from kb.runs.run import Run
-from kb.store.chosen_model import NO_MODEL, OWN
+from kb.store.local.chosen_model import NO_MODEL, OWN
+from kb.store.local.route import Route
+from kb.store.local.settings import Settings
+from kb.store.local.state import State
 from kb.store.outbound import Ignored
-from kb.store.route import Route
-from kb.store.settings import Settings
-from kb.store.state import State
 
 
 class Refusal(NamedTuple):

@@ -14,8 +14,8 @@ from kb.review.models.batches import batches_of
 from kb.review.providers.prices import dollars
 from kb.review.review import Review
 from kb.review.reviewer_names import reviewer_in
-from kb.store.settings import Settings
-from kb.store.state import State
+from kb.store.local.settings import Settings
+from kb.store.local.state import State
 
 DAYS = 30
 # Most answers are empty, and a full one is about 600 tokens.

@@ -11,8 +11,8 @@ from kb.review.providers.json_answers import Shape
 from kb.review.providers.prompts import prompt
 from kb.review.result import ReviewResult
 from kb.runs.run import Run
-from kb.store.settings import Settings
-from kb.store.state import State
+from kb.store.local.settings import Settings
+from kb.store.local.state import State
 
 
 class Confirmation(Shape):

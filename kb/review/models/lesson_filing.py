@@ -17,7 +17,7 @@ from kb.review.providers.json_answers import Shape, malformed, read_answer, sche
 from kb.review.providers.prompts import prompt
 from kb.review.review import Review
 from kb.runs.run import Run
-from kb.store.settings import Settings
+from kb.store.local.settings import Settings
 
 RELATED_NOTES = 8
 

@@ -14,7 +14,7 @@ from kb.review.proposal import Proposal
 from kb.review.providers.json_answers import malformed, mistake, read_answer, schema_of
 from kb.review.providers.prompts import prompt
 from kb.review.review import Review
-from kb.store.settings import Settings
+from kb.store.local.settings import Settings
 
 MOST_CALLS = 12
 MOST_RESULT_BYTES = 8000

@@ -10,7 +10,7 @@ from kb.review.models.access import ModelAccess
 from kb.review.models.reviewer import MOST_LOOKS, due_batches
 from kb.review.providers.prices import dollars
 from kb.review.review import Review
-from kb.store.settings import Settings
+from kb.store.local.settings import Settings
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from kb.base.model_failure import Stopped, cited
 from kb.clients.reviewers.reviewer import REVIEWING_CLIENTS, ClientReviewer, reviewer_of
 from kb.clients.reviewers.routes import changed_keys, environment_on, route_from
-from kb.store.route import Route
+from kb.store.local.route import Route
 
 
 class Service(NamedTuple):

@@ -7,10 +7,10 @@ from typing import Literal
 from kb.base.model_failure import Stopped
 from kb.clients.reviewers.reviewer import REVIEWING_CLIENTS
 from kb.review.providers.choice import SERVICES, Choice, present_route
-from kb.store.chosen_model import NO_MODEL, OWN
+from kb.store.local.chosen_model import NO_MODEL, OWN
+from kb.store.local.route import Route
+from kb.store.local.settings import Settings, save, stored_routes
 from kb.store.repository import Repository
-from kb.store.route import Route
-from kb.store.settings import Settings, save, stored_routes
 
 Role = Literal["model", "judge"]
 ROLES: tuple[Role, ...] = ("model", "judge")

@@ -8,7 +8,7 @@ from kb.base import secrets
 from kb.base.errors import Invalid
 from kb.base.layout import GLOBAL
 from kb.base.place import Place
-from kb.store.projects import Projects
+from kb.store.projects.registry import Projects
 
 
 def place_of(projects: Projects, name: str | None) -> Place:

@@ -15,9 +15,8 @@ from kb.index.index import Index, Indexed
 from kb.index.refresh import consult
 from kb.index.withheld import withheld_in
 from kb.notes.staleness import Catalog
-from kb.review.result import Drop
 from kb.review.reviewer_names import BUILT_IN, reviewer_in
-from kb.runs.review_log import Kept, LoggedReview, ReviewLog
+from kb.runs.review_log import Drop, Kept, LoggedReview, ReviewLog
 from kb.store.outbound import ignored_in
 from kb.upkeep.tidy import AUTHOR, model_verdicts, survey
 from kb.upkeep.tidy.inventory import Findings, Inventory

@@ -10,8 +10,8 @@ import pytest
 
 from kb.base.model_failure import Stopped
 from kb.review.bounds import ledger
-from kb.review.log import ReviewLog
-from kb.store.state import State
+from kb.runs.review_log import ReviewLog
+from kb.store.local.state import State
 from tests.review.models.knowledge import lesson
 from tests.review.models.server import Answer, calls, proposes
 
