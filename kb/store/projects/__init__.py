@@ -3,5 +3,3 @@
 from kb.base.lazy_modules import load_modules_on_use
 
 load_modules_on_use(__name__)
-
-from kb.store.projects.registry import Projects as Projects  # noqa: E402

@@ -1,6 +1,0 @@
-"""Moved to kb/store/git/commits.py."""
-
-import sys
-from importlib import import_module
-
-sys.modules[__name__] = import_module("kb.store.git.commits")

@@ -1,6 +1,0 @@
-"""Moved to kb/store/outbound/ignored.py."""
-
-import sys
-from importlib import import_module
-
-sys.modules[__name__] = import_module("kb.store.outbound.ignored")
