@@ -18,7 +18,7 @@ from kb.base.place import Place
 from kb.notes import paths
 from kb.notes.change import Approver, Change, Edit
 from kb.notes.files import load_note
-from kb.notes.note import MAX_BYTES, Note, read_note
+from kb.notes.note import MAX_BYTES, Note, errors_in, read_note
 from kb.notes.note_text import KeyValue, with_keys
 from kb.notes.scan import scan
 from kb.sharing.sources import Piece, files_in, included_by, pieces_of
@@ -158,7 +158,7 @@ def _problems(piece: Piece, edits: list[Edit]) -> Iterator[str]:
     for edit in edits:
         paths.require_inside(edit.path)
         name = os.path.relpath(edit.path, os.path.dirname(edits[0].path))
-        for error in gate.errors_in(edit.path, edit.after):
+        for error in errors_in(edit.path, edit.after):
             yield f"{piece.source if edit is edits[0] else piece.source.parent / name}:{error.line}: {error.message}"
 
 

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kb import gate
 from kb.base.errors import Conflict, KbError
 from kb.base.git import git, try_git
 from kb.candidates.branch import CandidatesBranch
 from kb.candidates.queue import Queue
 from kb.candidates.settlement import merged_as, remember_squash, settle
 from kb.index.refresh import consult
+from kb.notes.note import errors_in
 from kb.notes.note_changes import edited_by_hand
 from kb.sharing import rewrites
 from kb.sharing.names_file import record_names
@@ -110,7 +110,7 @@ def _merged(remote: Remote, mine: str, theirs: str, prefer: Side | None) -> str:
             f"{repository.root} and {there} share no history. Nothing was changed. If it is the right remote, "
             f"run `git merge --allow-unrelated-histories {there}` there; for a team's, use `kb team attach`."
         )
-    tree, conflicts = merge_trees(repository, mine, theirs, lambda *file: not gate.errors_in(*file), prefer)
+    tree, conflicts = merge_trees(repository, mine, theirs, lambda *file: not errors_in(*file), prefer)
     if conflicts:
         raise Conflict(
             f"{', '.join(conflicts[:5])} changed both here and at {remote.name}. Nothing was changed. "
