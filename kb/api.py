@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Concatenate, Literal, ParamSpec, Self, TypeVar, Unpack
 
 from kb.base.layout import GLOBAL, Kind, chosen_root, locate
-from kb.candidates import decisions, inspection, recovered_queue, revisions
+from kb.candidates import decisions, inspection, recovery, revisions
 from kb.candidates.purge import removal
 
 # Each module that is imported from its package loads on first use: see kb/base/lazy_modules.py.
@@ -122,7 +122,7 @@ class KnowledgeBase:
         self.init_outcome: Outcome = "unchanged"
         self._project, self._catalog = project, catalog
         self._drafted_versions: dict[str, str] = {}
-        recovered_queue.recover_if_free(self.repository)
+        recovery.recover_if_free(self.repository)
 
     @classmethod
     def init(cls, path: PathLike | None = None, *, source: str | None = None, **options: Any) -> Self:
@@ -676,7 +676,7 @@ class KnowledgeBase:
 
     def queue(self) -> Queue:
         """The candidates, after finishing whatever a crash cut short. For the layers below, not front ends."""
-        return recovered_queue.open_queue(self.repository, self.catalog)
+        return recovery.open_queue(self.repository, self.catalog)
 
     @property
     def _given_place(self) -> Place | None:

@@ -1,4 +1,4 @@
-"""Crash recovery: finishes or undoes whatever a killed kb, or a full disk, cut short. Start at `recover`.
+"""Crash recovery: finishes or undoes whatever a killed kb, or a full disk, cut short. Start at `open_queue`.
 
 | Cut short | Known by | What happens |
 |---|---|---|
@@ -16,18 +16,39 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from kb.candidates import traces
+from kb.candidates import queue as queues
+from kb.candidates import record, traces
 from kb.candidates.purge import steps
-from kb.candidates.queue import Queue
-from kb.candidates.record import read_record
 from kb.runs import review_log
-from kb.store.git import history
+from kb.store.git import git_hooks, history
 from kb.store.local import unfinished
 
+if TYPE_CHECKING:
+    from kb.candidates.queue import Queue
+    from kb.notes.staleness import Catalog
+    from kb.store.repository import Repository
 
-def recover(queue: Queue) -> None:
-    """Where nothing was cut short, this costs one look at a folder."""
+
+def open_queue(repository: Repository, catalog: Catalog | None) -> Queue:
+    """The candidates, with everything in the table above put right."""
+    for each in repository.with_teams():
+        with suppress(*unfinished.WRITE_FAILURES):
+            git_hooks.keep_own_hooks_current(each)
+    queue = queues.Queue(repository, catalog)
+    _recover(queue)
+    return queue
+
+
+def recover_if_free(repository: Repository) -> None:
+    """Every command calls this. A holder of the lock finishes its own work, and no failure may stop a search."""
+    if unfinished.any_noted(repository.home.state_dir):
+        with suppress(*unfinished.WRITE_FAILURES), repository.locked(wait=0):
+            open_queue(repository, None)
+
+
+def _recover(queue: Queue) -> None:
     if unfinished.any_noted(queue.repository.home.state_dir):
         with queue.repository.locked():
             _finish_trace(queue)
@@ -39,7 +60,7 @@ def recover(queue: Queue) -> None:
 def locked(queue: Queue) -> Iterator[None]:
     """The lock, for work that spans Git and the local state. Another kb may have died since this one started."""
     with queue.repository.locked():
-        recover(queue)
+        _recover(queue)
         try:
             yield
         except Exception:
@@ -72,7 +93,7 @@ def _finish_lesson(queue: Queue, trace: traces.Trace, root: str, since: str, id:
     # The person's own repository may have been moved since.
     branch = next((each for each in queue.branches if str(each.repository.root) == root), queue.branches[0])
     repository = branch.repository
-    candidate = read_record("accepted", f"{id}.md", text.encode(), repository.root)
+    candidate = record.read_record("accepted", f"{id}.md", text.encode(), repository.root)
     with repository.locked():
         span = ("--ignore-missing", repository.main_tip(), f"^{since}", "--")
         for commit in history.commits(repository.root, *span, files=False):

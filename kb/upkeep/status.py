@@ -8,7 +8,7 @@ from kb.base.display import counted
 from kb.base.errors import KbError
 from kb.base.place import Place
 from kb.candidates.queue import Queue
-from kb.candidates.recovered_queue import open_queue
+from kb.candidates.recovery import open_queue
 from kb.index.index import Index
 from kb.index.refresh import consult
 from kb.index.withheld import withheld_in

@@ -11,7 +11,7 @@ from contextlib import closing, suppress
 from kb.base.errors import KbError
 from kb.base.git import environment
 from kb.base.layout import Home, locate
-from kb.candidates import queue, recovered_queue
+from kb.candidates import queue, recovery
 from kb.hook import jobs, sessions
 from kb.hook.jobs import NOTES, Job
 from kb.hook.skills import refresh_and_relink
@@ -73,7 +73,7 @@ def work(home: Home) -> None:
 def _learn(home: Home, turns: list[Job]) -> tuple[list[Job], float]:
     """Returns the jobs to look at again, and when to wake."""
     with closing(Repository(home)) as repository:
-        recovered_queue.recover_if_free(repository)
+        recovery.recover_if_free(repository)
         unfinished = log_sweep.gather(repository, turns) if repository.settings.auto_review else []
         times = [job.at + log_sweep.SECOND_LOOK for job in unfinished]
         if (due_in := _review(repository)) is not None and due_in <= LONGEST_SLEEP:
@@ -88,7 +88,7 @@ def _review(repository: Repository) -> float | None:
     home = repository.home
 
     def open_queue() -> queue.Queue:
-        return recovered_queue.open_queue(repository, catalog.load_catalog(home.state_dir))
+        return recovery.open_queue(repository, catalog.load_catalog(home.state_dir))
 
     outcome = schedule.review_if_due(repository, repository.settings, open_queue)
     if outcome.result.failed:

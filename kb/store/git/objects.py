@@ -35,7 +35,8 @@ class Objects:
         return ObjectID(blob.encode()) in self._store
 
     def tree_of(self, commit: str) -> str:
-        return self._get(commit, Commit).tree.decode()
+        tree: bytes = self._get(commit, Commit).tree
+        return tree.decode()
 
     def files_in(self, commit: str, folder: str) -> dict[str, str]:
         """The name and blob of each file directly in a top-level folder."""
