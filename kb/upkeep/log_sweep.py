@@ -29,7 +29,8 @@ _JUST_BEFORE = 600
 def gather(repository: Repository, taken: list[Job]) -> list[Job]:
     """Returns the jobs whose log has not marked the turn's end, and which are worth one more look."""
     unfinished = []
-    for job in {job._replace(at=0): job for job in taken}.values():
+    latest = {job._replace(at=0): job for job in taken}  # The same job twice is one.
+    for job in latest.values():
         with reported(repository.home.state_dir, f"reading of {job.source} runs"):
             first_heard = timestamp(datetime.fromtimestamp(job.at - _JUST_BEFORE, UTC))
             if job.source == GIT:

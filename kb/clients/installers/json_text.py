@@ -41,9 +41,9 @@ class JsonText:
         """Replace or add an item of a container that exists. A list's next index appends."""
         opening, items, closing = self._container(keys[:-1])
         old = next((item for item in reversed(items) if item.key == keys[-1]), None)
-        inline = "\n" not in self.text[opening:closing] and (
-            bool(items) or "\n" not in self.text.strip() != "{}"
-        )
+        whole = self.text.strip()
+        is_one_line_file = "\n" not in whole and whole != "{}"
+        inline = "\n" not in self.text[opening:closing] and (bool(items) or is_one_line_file)
         if old:
             self._splice(
                 (old.value, old.end, self._written(value, None if inline else self._indent(old.start)))
@@ -51,14 +51,19 @@ class JsonText:
             return
         outer = self._indent(opening)
         on_own_line = items and "\n" in self.text[opening : items[-1].start]
-        indent = None if inline else self._indent(items[-1].start) if on_own_line else outer + self._step()
+        if inline:
+            indent, gap = None, " " if items else ""
+        else:
+            indent = self._indent(items[-1].start) if on_own_line else outer + self._step()
+            gap = self._newline + indent
         label = f"{json.dumps(keys[-1])}: " if isinstance(keys[-1], str) else ""
-        added = (" " * bool(items) if indent is None else self._newline + indent) + label
-        added += self._written(value, indent)
+        added = gap + label + self._written(value, indent)
         # After any comment on the last item's line, which stays with that item.
         at = len(self.text[:closing].rstrip())
         if not items:
-            self._splice((at, at, added + (self._newline + outer) * (not inline and at == closing)))
+            if not inline and at == closing:
+                added += self._newline + outer
+            self._splice((at, at, added))
         elif self._comma_after(items[-1]):
             self._splice((at, at, f"{added},"))
         else:
