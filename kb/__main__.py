@@ -1,3 +1,5 @@
+"""Where the `kb` command starts. A hook takes a path of its own, which needs only the standard library."""
+
 import gc
 import os
 import sys
@@ -7,8 +9,6 @@ def main() -> None:
     if sys.getfilesystemencoding() != "utf-8":
         # A note's name must be the same bytes in every locale, and only Python's start can set that.
         os.execv(sys.executable, [sys.executable, "-Xutf8", *sys.orig_argv[1:]])
-    # Python's default looks for cycles every 700 objects, which is a tenth of the time that imports take.
-    gc.set_threshold(50_000)
     arguments = sys.argv[1:]
     name = arguments[2:3] if arguments[:1] == ["-C"] else arguments[:1]
     if name == ["hook"] and not {"-h", "--help"} & set(arguments):
@@ -16,7 +16,10 @@ def main() -> None:
     # Imported here and below, because a hook must not wait for click.
     from kb.cli.main import cli
 
-    cli(arguments, prog_name="kb")
+    try:
+        cli(arguments, prog_name="kb")
+    finally:
+        gc.freeze()  # Python's last search for cycles would be a fifth of a short command's time.
 
 
 def _run_hook(arguments: list[str]) -> None:

@@ -194,3 +194,11 @@ def test_a_teams_skills_come_with_attaching_and_go_with_detaching(kb, connect, h
     assert links_in(project) == [".claude/skills/berth"]
     kb("team", "detach", "--project", project)
     assert links_in(project) == []
+
+
+def test_a_skill_is_linked_as_soon_as_the_api_commits_it(connect, knowledge, home):
+    connect("claude")
+    lesson = knowledge.learn("To release, tag and then publish.", kind="skill", everywhere=True)
+    assert links_in(home) == [f".claude/{lesson.path.removesuffix('/SKILL.md')}"]
+    knowledge.remove(lesson.path)
+    assert links_in(home) == []
