@@ -61,8 +61,8 @@ def keep_own_hooks_current(repository: Repository) -> None:
 
 
 def _installation(repository: Repository) -> int:
-    guard = shipped("hooks/refuse-candidates.sh").read_bytes()
-    return zlib.crc32(os.fsencode(repository.home.common_dir) + guard)
+    scripts = b"".join(shipped(f"hooks/{name}").read_bytes() for name in sorted(set(OWN.scripts.values())))
+    return zlib.crc32(os.fsencode(repository.home.common_dir) + scripts)
 
 
 def install(checkout: Path, hooks: HookSet, knowledge: Path | None = None) -> None:
