@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import json
 import os
-import subprocess
 import sys
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from kb import NotApproved
-from kb.base import git
 from kb.base.display import encodable, printable
-from kb.base.layout import chosen_root
+from kb.cli import pager
 from kb.cli.invocation import invocation
 
 if TYPE_CHECKING:
@@ -105,6 +103,4 @@ def page_patch(patch: str) -> None:
     if not sys.stdout.isatty():
         sys.stdout.buffer.write(patch.encode())
     elif patch:
-        pager = git.git(chosen_root(invocation().repository), "var", "GIT_PAGER")
-        shown = (coloured_diff(patch) + "\n").encode()
-        subprocess.run(pager, shell=True, input=shown, env={"LESS": "FRX", "LV": "-c"} | git.environment())
+        pager.page(coloured_diff(patch) + "\n")

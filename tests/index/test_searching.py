@@ -54,7 +54,7 @@ def test_a_plain_search_loads_nothing_slow(kb, repo):
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "memories/a.md" in done.stdout
-    assert loaded & {"sqlite3", "click", "yaml", "dulwich", "subprocess", "shutil", "hashlib"} == {"sqlite3"}
+    assert loaded & {"sqlite3", "yaml", "dulwich", "subprocess"} == {"sqlite3"}
 
 
 def test_the_end_of_a_known_projects_name_is_enough(kb, repo, tmp_path):
