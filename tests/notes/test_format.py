@@ -6,15 +6,31 @@ from hypothesis import strategies as st
 from kb.notes import front_matter
 from kb.notes.note import read_note
 from kb.notes.note_text import with_body, with_keys
+from tests.helpers import write
 
 CLEAN = "---\ndescription: Run the tests\nscope: github.com/acme/app\nkeywords: [npm, test]\n---\nOne.\n\n---\n\nTwo.\n"
 shared_home = settings(suppress_health_check=[HealthCheck.function_scoped_fixture], deadline=None)
 
 
-def meaning(content):
-    note = read_note("memories/a.md", content.encode())
-    assert note.problems == []
-    return note.description, note.scope, note.keywords, note.body
+@pytest.fixture
+def saved_as(opened, repo):
+    """Saves a file in the repository, and gives the note that kb reads from it."""
+
+    def save(path, content):
+        write(repo / path, content)
+        return opened.note(path)
+
+    return save
+
+
+@pytest.fixture
+def meaning(saved_as):
+    def meaning(content):
+        note = saved_as("memories/a.md", content)
+        assert note.problems == []
+        return note.description, note.scope, note.keywords, note.body
+
+    return meaning
 
 
 @pytest.mark.parametrize(
@@ -38,7 +54,7 @@ def meaning(content):
         CLEAN.replace("Run the tests", "'Run the tests'"),
     ],
 )
-def test_a_file_as_people_save_it_reads_like_the_clean_one(saved):
+def test_a_file_as_people_save_it_reads_like_the_clean_one(meaning, saved):
     assert meaning(saved) == meaning(CLEAN)
 
 
@@ -47,14 +63,14 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(saved):
     ["Use when: deploying", "Fix issue #12", "**/*.ts", "10:00", "no", "1.10", "0123456", "[a] [b]", "2026-02-30",
      '"Quoted" then not', "@team", "`npm` first"],
 )  # fmt: skip
-def test_a_value_is_read_as_the_person_meant(value):
+def test_a_value_is_read_as_the_person_meant(meaning, value):
     assert meaning(f"---\ndescription: {value}\ncontent: x\non: y\n---\nBody")[0] == value
 
 
 @pytest.mark.parametrize(
     "text", ["---\nA rule, then text.\n---\nMore.", "Just text.", "{not json}", "---\n\nText."]
 )
-def test_a_file_without_front_matter_is_all_body(text):
+def test_a_file_without_front_matter_is_all_body(meaning, text):
     assert meaning(text)[3] == text
 
 
@@ -79,14 +95,15 @@ def test_a_file_without_front_matter_is_all_body(text):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_problem_names_its_line_and_cause(content, line, cause):
-    error = read_note("memories/a.md", content).errors[0]
+def test_a_problem_names_its_line_and_cause(opened, repo, content, line, cause):
+    write(repo / "memories/a.md", content)
+    error = next(problem for problem in opened.check() if problem.severity == "error")
     assert (error.line, cause in error.message) == (line, True), error
 
 
 @pytest.mark.parametrize("header", ["name: other\ndescription: d\n", "description: d\n"])
-def test_a_skill_with_a_wrong_or_missing_name_works_with_a_warning(header):
-    note = read_note("skills/release/SKILL.md", f"---\n{header}---\nSteps.".encode())
+def test_a_skill_with_a_wrong_or_missing_name_works_with_a_warning(saved_as, header):
+    note = saved_as("skills/release/SKILL.md", f"---\n{header}---\nSteps.")
     assert (note.name, [problem.severity for problem in note.problems]) == ("release", ["warning"])
 
 
@@ -98,13 +115,13 @@ def test_a_skill_with_a_wrong_or_missing_name_works_with_a_warning(header):
         ("profile/a.md", "global"),
     ],
 )
-def test_without_a_scope_the_folder_decides(path, scope):
-    assert read_note(path, b"Text").scope == scope
+def test_without_a_scope_the_folder_decides(saved_as, path, scope):
+    assert saved_as(path, "Text").scope == scope
 
 
-def test_links_count_outside_code_only():
+def test_links_count_outside_code_only(saved_as):
     body = b"See [[release-steps]] and [this](../profile/tone.md), not `[[a]]`.\n\n```sh\n[[ -f x ]]\n```"
-    assert read_note("memories/a.md", body).links == ("release-steps", "profile/tone.md")
+    assert saved_as("memories/a.md", body).links == ("release-steps", "profile/tone.md")
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,7 @@
 import pytest
 
 from kb import ToolCall
-from kb.review.bounds import ledger
 from kb.review.quotes import locate_quote
-from kb.runs.store import RunStore
 from tests.real import ollama
 from tests.review.models.knowledge import Knowledge
 
@@ -37,7 +35,7 @@ def test_every_quote_is_verified_or_its_proposal_dropped(base):
         print(
             result,
             *(candidate.content for candidate in base.candidates),
-            ledger.spending(base.state),
+            base.api.spending(),
             sep="\n",
         )
         if result.status != "malformed_response":
@@ -48,9 +46,7 @@ def test_every_quote_is_verified_or_its_proposal_dropped(base):
     assert all(drop.reason and drop.detail for drop in result.dropped)
     for candidate in base.candidates:
         assert candidate.evidence
-        assert all(
-            locate_quote(RunStore(base.state).get(item.run), item.quote) for item in candidate.evidence
-        )
+        assert all(locate_quote(base.api.run(item.run), item.quote) for item in candidate.evidence)
 
 
 def test_a_prompt_that_ollama_cuts_is_noticed(base, monkeypatch):

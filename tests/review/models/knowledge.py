@@ -5,15 +5,13 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
-from kb import Run
+from kb import KnowledgeBase, Run
 from kb.candidates.queue import Queue
 from kb.review.models.preview import preview
 from kb.review.providers.recorded_routes import routes_chosen
 from kb.review.review import Review
 from kb.review.reviewers import run_review
-from kb.runs.recorder import record
 from kb.store.local.settings import Settings
-from kb.store.setup import initialise
 from tests.helpers import HARBOR, timestamp, write
 
 CORRECTION = "No, releases are tagged from the stable branch, never from main."
@@ -47,7 +45,8 @@ def items(brief, key):
 class Knowledge:
     def __init__(self, root):
         self.root = root
-        self.repository, _ = initialise(root)
+        self.api = KnowledgeBase(root) if root.exists() else KnowledgeBase.init(root)
+        self.repository = self.api.repository
         self.state, self.queue = self.repository.state, Queue(self.repository)
         self._numbers = count(1)
 
@@ -56,7 +55,7 @@ class Knowledge:
         number = next(self._numbers)
         finished = timestamp(datetime.now(UTC) - timedelta(days=1) + timedelta(seconds=number))
         given = {"id": f"r{number}", "project": HARBOR, "finished_at": finished, "answer": "Done.", **fields}
-        record(self.state, [Run(request, **given)])
+        self.api.record(Run(request, **given))
 
     def add_runs(self, number, **fields):
         for index in range(number):
@@ -86,7 +85,7 @@ class Knowledge:
 
     @property
     def candidates(self):
-        return Queue(self.repository).having(["awaiting_review"])
+        return self.api.candidates("awaiting_review")
 
 
 def reasons(result):

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from kb import Run, ToolCall
 from kb.base.model_exchange import compact
-from kb.review.bounds import ledger
 from kb.review.bounds.budget import MIN_BYTES
 from kb.review.models.brief import FULL, SKIM, Turn, turns_that_fit, write_brief
 from kb.review.providers.model import encoded_for_client
@@ -163,7 +162,7 @@ def test_a_dry_run_shows_what_is_then_sent_and_leaves_no_trace(base, server, mon
     with monkeypatch.context() as without_key:
         without_key.delenv("OPENAI_API_KEY")
         shown = base.preview(mode=mode)
-    assert (server.requests, base.due, ledger.spending(base.state)) == ([], ["r1"], [])
+    assert (server.requests, base.due, base.api.spending()) == ([], ["r1"], [])
     assert (shown.status, shown.runs, shown.destination) == ("", ("r1",), server.url.removeprefix("http://"))
     result = base.review(mode=mode)
     (request,) = server.requests

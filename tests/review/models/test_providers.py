@@ -7,7 +7,6 @@ import sys
 
 import pytest
 
-from kb.review.bounds import ledger
 from kb.review.providers import choice
 from kb.review.providers.choice import choose
 from tests.review.models.knowledge import LESSON, PROVIDERS, lesson
@@ -105,7 +104,7 @@ def test_a_refused_request_costs_nothing_and_a_lost_one_its_worst_case(base, ser
     worst = base.preview().first_cost_usd
     server.script(Answer(status=429), Answer(fault="drop"), Answer(status=504))
     assert [base.review().cost_usd for _ in range(3)] == pytest.approx([0, worst, worst])
-    assert ledger.spent_today(base.state) == pytest.approx(2 * worst)
+    assert sum(day.cost_usd for day in base.api.spending()) == pytest.approx(2 * worst)
 
 
 def test_an_ollama_that_is_not_running_is_named(base, monkeypatch):
