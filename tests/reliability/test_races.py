@@ -104,7 +104,10 @@ def test_nothing_is_lost_or_doubled(home, repo, git, count):
         accepted = [each for each in records if each.status == "accepted"]
         undone = git("log", "--format=%h", "--grep=^Restores: ").split()
         assert knowledge.status().problems == []
-    assert git("status", "--porcelain") == ""
+    # The race may end while the person's last note still waits for a Git that was busy.
+    waiting = f"memories/by-hand/{len(person.result())}.md"
+    assert git("status", "--porcelain", "-uall") in ("", f"A  {waiting}", f"?? {waiting}")
+    assert git("log", "--format=%h", "--", waiting) == ""
     assert all(git("show", f"main:{each.path}") == each.content.rstrip("\n") for each in accepted)
     subjects = Counter(git("log", "--format=%s").splitlines())
     assert all(subjects[f"Write {path}"] == 1 and git("show", f"main:{path}") for path in person.result())
