@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from functools import cache
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError, model_validator
@@ -50,9 +51,15 @@ def mistake(error: ValidationError) -> str:
     return cited(f"{'.'.join(map(str, first['loc'])) or 'it'}: {first['msg']}")
 
 
+@cache
+def _whole_schema(shape: type[BaseModel]) -> Schema:
+    """pydantic makes it anew each time, and sizing a request asks for it again and again."""
+    return shape.model_json_schema()
+
+
 def schema_of(shape: type[BaseModel], *, strict: bool = True) -> Schema:
     """Only the keywords that every provider takes. Their strict modes want every key required."""
-    whole = shape.model_json_schema()
+    whole = _whole_schema(shape)
 
     def plain(part: Schema) -> Schema:
         part = whole["$defs"][part["$ref"].rpartition("/")[2]] if "$ref" in part else part
