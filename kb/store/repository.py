@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from kb.base import git
 from kb.base.errors import Conflict, KbError, UnknownFormat
 from kb.base.files import write_atomically
-from kb.base.git import git_list, try_git
 from kb.base.layout import Home, locate
 from kb.store.format import require_known_format_at
 from kb.store.git import objects
@@ -79,7 +79,7 @@ class Repository:
 
     @cached_property
     def git_config(self) -> dict[str, str]:
-        entries = (entry.partition("\n") for entry in git_list(self.root, "config", "-z", "--list"))
+        entries = (entry.partition("\n") for entry in git.git_list(self.root, "config", "-z", "--list"))
         return {key: value if has_value else "true" for key, has_value, value in entries}
 
     @cached_property
@@ -101,7 +101,7 @@ class Repository:
         for name in ("main", "master"):
             if self.branches.tip(name):
                 return name
-        remote = try_git(self.root, "symbolic-ref", "-q", "refs/remotes/origin/HEAD").stdout
+        remote = git.try_git(self.root, "symbolic-ref", "-q", "refs/remotes/origin/HEAD").stdout
         default = os.fsdecode(remote).strip().removeprefix("refs/remotes/origin/")
         own = default or ("trunk" if self.branches.tip("trunk") else self.worktree.branch())
         return own if own and own != CANDIDATES else "main"
@@ -109,7 +109,7 @@ class Repository:
     @cached_property
     def person(self) -> str:
         """`Name <email>` as Git has it, or the login name where Git has none."""
-        known = try_git(self.root, "var", "GIT_COMMITTER_IDENT").stdout.decode(errors="replace")
+        known = git.try_git(self.root, "var", "GIT_COMMITTER_IDENT").stdout.decode(errors="replace")
         if known:
             return known.rpartition(">")[0] + ">"
         login = "".join(filter(str.isalnum, os.environ.get("USER", ""))) or "owner"

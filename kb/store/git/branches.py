@@ -15,9 +15,9 @@ from pathlib import Path
 from shutil import move, rmtree
 from typing import NamedTuple
 
+from kb.base import git
 from kb.base.errors import Conflict, Invalid, KbError
 from kb.base.files import write_atomically
-from kb.base.git import GitError, git_list, try_git
 from kb.base.layout import Home, checkout_at
 from kb.store.git import leftovers
 from kb.store.git.worktree import WorkTree
@@ -72,7 +72,7 @@ class Branches:
                 return None
         except OSError:
             pass
-        found = try_git(self._home.root, "rev-parse", "-q", "--verify", f"refs/heads/{branch}")
+        found = git.try_git(self._home.root, "rev-parse", "-q", "--verify", f"refs/heads/{branch}")
         return found.stdout.decode().strip() or None
 
     def checkout_of(self, branch: str) -> WorkTree | None:
@@ -205,7 +205,7 @@ class Branches:
                 self._put_file(WorkTree(home), journal, path, path in removed)
         present = "".join(f"{path}\0" for path in journal.changes.keys() - removed)
         refresh = ["add", "--refresh", "--pathspec-from-file=-", "--pathspec-file-nul"]
-        with suppress(GitError, OSError):  # Only saves Git from reading these files again.
+        with suppress(git.GitError, OSError):  # Only saves Git from reading these files again.
             os.link(index, draft)
             self._git(home, refresh, present, {"GIT_INDEX_FILE": str(draft)})
             draft.replace(index)
@@ -249,7 +249,7 @@ class Branches:
         tip = self.tip(journal.branch)
         if tip is None or tip in (journal.new, journal.old):
             return tip == journal.new
-        return try_git(self._home.root, "merge-base", "--is-ancestor", journal.new, tip).returncode == 0
+        return git.try_git(self._home.root, "merge-base", "--is-ancestor", journal.new, tip).returncode == 0
 
     def _swap(self, branch: str, old: str | None, new: str, reason: str) -> None:
         patient = ["-c", "core.filesRefLockTimeout=5000", "-c", "core.fsync=reference"]
@@ -257,7 +257,7 @@ class Branches:
             self._git(
                 self._home, [*patient, "update-ref", "-m", reason, f"refs/heads/{branch}", new, old or ""]
             )
-        except GitError:
+        except git.GitError:
             if self.tip(branch) == old:
                 raise
             raise Moved(f"{branch} moved in {self._home.root}. Nothing was written. Try again.") from None
@@ -268,16 +268,16 @@ class Branches:
         # Killed half-way, Git would leave a lock file that nothing proves to be kb's.
         # A file monitor that it started would inherit kb's lock, and keep it.
         command = ["-c", "core.fsmonitor=", *arguments]
-        done = try_git(
+        done = git.try_git(
             home.root, *command, stdin=os.fsencode(stdin), env=env, outlive_holding=self._lock.descriptor
         )
         if done.returncode:
-            raise GitError(f"Git could not update {home.root}: {os.fsdecode(done.stderr).strip()}")
+            raise git.GitError(f"Git could not update {home.root}: {os.fsdecode(done.stderr).strip()}")
 
 
 def _differences(home: Home, command: str, *arguments: str) -> dict[str, list[str]]:
     """Each path's old blob, new mode and new blob."""
-    listed = git_list(home.root, command, "-z", "--no-renames", *arguments, "--")
+    listed = git.git_list(home.root, command, "-z", "--no-renames", *arguments, "--")
     lines = (line.split() for line in listed[::2])
     return {path: [old, mode, new] for (_, mode, old, new, _), path in zip(lines, listed[1::2], strict=True)}
 

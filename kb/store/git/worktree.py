@@ -5,9 +5,9 @@ from collections.abc import Collection
 from hashlib import sha1
 from pathlib import Path
 
+from kb.base import git
 from kb.base.errors import Conflict, Invalid
 from kb.base.files import read_whole
-from kb.base.git import git, git_list
 from kb.base.layout import Home
 
 _UNFINISHED = {
@@ -55,7 +55,7 @@ class WorkTree:
 
     def blob(self, path: str) -> str:
         """The blob that Git would store for the file as it is now, or "" where there is none."""
-        return git(self.home.root, "hash-object", "--", path) if self.file(path).is_file() else ""
+        return git.git(self.home.root, "hash-object", "--", path) if self.file(path).is_file() else ""
 
     def holds(self, path: str, blob: str) -> bool:
         content = self.read(path)
@@ -72,7 +72,8 @@ class WorkTree:
         if ignored:
             options.append("--ignored")
         found = {
-            entry[3:] for entry in git_list(self.home.root, "status", *options, "--", *(paths if few else ()))
+            entry[3:]
+            for entry in git.git_list(self.home.root, "status", *options, "--", *(paths if few else ()))
         }
         return sorted(found if few else found.intersection(paths))
 
