@@ -22,7 +22,12 @@ PACKAGES = {
     "codex": ("@openai/codex", "0.177.4"),
     "gemini": ("@google/gemini-cli", "0.72.0"),
     "opencode": ("opencode-ai", "1.19.5"),
+    "opencode2": ("@opencode/cli", "2.2.5"),
+    "copilot": ("@github/copilot", "1.0.102"),
+    "pi": ("@earendil-works/pi-coding-agent", "1.11.0"),
 }
+# These have a prefix of their own, each with the name of its command. Both OpenCodes' is `opencode`.
+APART = {"opencode2": "opencode", "copilot": "copilot", "pi": "pi"}
 OLDEST_NODE = 22
 CACHE = Path(OUTER_ENVIRONMENT.get("KB_TEST_CACHE") or Path.home() / ".cache/kb-tests").absolute()
 PROGRAMS = CACHE / "npm/node_modules/.bin"
@@ -57,16 +62,23 @@ def node_folder():
     return from_conda_forge("node", "node", f"nodejs>={OLDEST_NODE}", "ripgrep").parent
 
 
+def prefix(name):
+    return CACHE / (f"npm-{name}" if name in APART else "npm")
+
+
+def program(name):
+    return prefix(name) / "node_modules/.bin" / APART.get(name, name)
+
+
 def install(*names):
     """Does nothing for a client that is there at its version."""
-    missing = []
-    for package, version in (PACKAGES[name] for name in names):
-        manifest = CACHE / "npm/node_modules" / package / "package.json"
+    for name in names:
+        package, version = PACKAGES[name]
+        manifest = prefix(name) / "node_modules" / package / "package.json"
         if not manifest.exists() or json.loads(manifest.read_bytes())["version"] != version:
-            missing.append(f"{package}@{version}")
-    if missing:
-        environment = {**OUTER_ENVIRONMENT, "PATH": f"{node_folder()}{os.pathsep}{OUTER_ENVIRONMENT['PATH']}"}
-        subprocess.run(["npm", "install", "--prefix", CACHE / "npm", *missing], env=environment, check=True)
+            path = f"{node_folder()}{os.pathsep}{OUTER_ENVIRONMENT['PATH']}"
+            command = ["npm", "install", "--prefix", prefix(name), f"{package}@{version}"]
+            subprocess.run(command, env={**OUTER_ENVIRONMENT, "PATH": path}, check=True)
 
 
 def environment(home, server):
@@ -99,7 +111,7 @@ env_key = "OPENAI_API_KEY"
 
 def run(name, *arguments, home, server, cwd=None, stdin="", variables=None, timeout=120):
     return subprocess.run(
-        [PROGRAMS / name, *arguments],
+        [program(name), *arguments],
         env={**environment(home, server), **(variables or {})},
         cwd=cwd or home,
         input=stdin,
@@ -111,4 +123,4 @@ def run(name, *arguments, home, server, cwd=None, stdin="", variables=None, time
 
 if __name__ == "__main__":
     install(*sys.argv[1:] or PACKAGES)
-    print(PROGRAMS)
+    print(CACHE)
