@@ -36,6 +36,8 @@ class HookReply(NamedTuple):
     notice: str = ""
     """For the person."""
     skills_changed: bool = False
+    swallows: bool = False
+    """The prompt was an answer to kb, such as `kb yes`. It must reach no model, and `notice` says what it did."""
 
 
 class Client:
@@ -50,6 +52,12 @@ class Client:
     """The hook events that kb asks for."""
     opens_with_prompt = False
     """It gets the notes for a session's start with the first prompt."""
+    answer_word = ""
+    """What the person types before `yes` to decide a candidate: `kb`, or the client's own command for that.
+
+    Leave it empty unless the client shows a notice of several lines at a turn's end, and can keep a prompt
+    from its model. Its sessions then get only a count of what waits.
+    """
     can_review = False
     """Its folder has a `reviewer.py`."""
 
@@ -79,6 +87,8 @@ class Client:
 
     def format_reply(self, event: Event, reply: HookReply) -> dict[str, Any]:
         """The JSON object for the hook to print. If it is empty, nothing is printed."""
+        if reply.swallows:
+            return {"decision": "block", "reason": reply.notice}
         output: dict[str, Any] = {}
         if reply.notice:
             output["systemMessage"] = reply.notice
