@@ -8,7 +8,7 @@ import re
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal
 
-from kb.base import project_names
+from kb.base import globs, project_names
 from kb.base.clock import timestamp
 from kb.base.dependency import Dependency
 from kb.base.display import one_line
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 Severity = Literal["error", "warning"]
 ORIGINS = ("owner", "imported", "learned")
 _NOTHING = ("null", "~", "[]")
+_LONGEST_GLOB = 500
 
 
 class Unusable(ValueError):
@@ -57,6 +58,41 @@ def words(entry: Entry) -> tuple[str, ...] | None:
         raise Unusable("must be a list, such as [one, two].")
     items = entry.value.split(",") if isinstance(entry.value, str) else _flattened(entry.value)
     return tuple(filter(None, [item.strip(" []\n") for item in items])) or None
+
+
+def path_globs(entry: Entry) -> tuple[str, ...] | None:
+    """A list, or text with commas. YAML misreads an unquoted `!a` or `{a,b}`, so those are taken as typed."""
+    if entry.written in _NOTHING:
+        return None
+    items = [] if isinstance(entry.value, str | dict) else entry.value
+    if items and all(item and isinstance(item, str) for item in items):
+        found = [each for item in items for each in globs.split(str(item))]
+    else:
+        found = _typed_globs(entry.written)
+    try:
+        return tuple(checked_glob(each) for each in found if each.strip()) or None
+    except ValueError as error:
+        raise Unusable(f"cannot be used: {error}. Write globs such as [web/**, '*.sql'].") from None
+
+
+def checked_glob(glob: str) -> str:
+    """Raises ValueError with the cause. A backslash before a name or `**` is taken for Windows's separator."""
+    glob = re.sub(r"\\(?=[\w.]|\*[*.])", "/", glob.strip())
+    if len(glob) > _LONGEST_GLOB or len(globs.choices(glob)) > globs.MOST_CHOICES:
+        raise ValueError(f"{one_line(glob, 40)} is too long, or its braces allow too many choices")
+    if re.match(r"!?(?:~/|[A-Za-z]:/|\.\.(?:/|$))", glob):
+        raise ValueError(f"{one_line(glob, 80)} is outside the project")
+    if glob.count("{") != glob.count("}") or not glob.isprintable():
+        raise ValueError(f"{one_line(glob, 80)} has a brace that is not closed, or a line break")
+    return glob
+
+
+def _typed_globs(written: str) -> list[str]:
+    lines = [re.sub(r"^\s*- |(?:^|\s)#\s.*", "", line).strip() for line in written.splitlines()]
+    typed = ",".join(line for line in lines if line and line[0] not in "|>")
+    if typed.startswith("[") and typed.endswith("]"):
+        typed = typed[1:-1]
+    return [each.strip(" \t\"'") for each in globs.split(typed)]
 
 
 def project(entry: Entry) -> str | None:

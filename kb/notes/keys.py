@@ -47,6 +47,10 @@ class Keys:
     """Of the file or section that it was imported from."""
     private = Key[bool | None](read.flag, None)
     """Whether it stays out of exports. None where the note does not say."""
+    pinned = Key(read.flag, False, indexed=True)
+    """Given at every start, before all others."""
+    paths = Key[tuple[str, ...]](read.path_globs, (), indexed=True)
+    """Where in a project it holds: see `kb.base.globs.covers`. Empty for everywhere."""
     keywords = Key[tuple[str, ...]](read.words, ())
     supersedes = Key[tuple[str, ...]](read.words, ())
     links = Key[tuple[str, ...]](read.words, ())

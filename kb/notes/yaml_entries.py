@@ -121,6 +121,9 @@ def _value(key: str, written: str, line: int) -> Value:
         raise Malformed(line, f"the {first[0]} that opens `{key}` is never closed. Close it")
     if first:
         return _as_typed(written)
+    items = [line.strip() for line in rest.split("\n") if _as_typed(line)]
+    if all(item.startswith("- ") and ":" not in item for item in items):  # Such as an unquoted `- *.ts`.
+        return [_as_typed(item[2:]).strip("\"'") for item in items]
     # Each level of nesting is read again, so only a small block gets this second try.
     if looks_like_key(rest.lstrip()) and rest.count("\n") <= 200 and len(rest) < len(written) + 4096:
         return {name: entry.value for name, entry in entries_in(textwrap.dedent(rest), 0, line + 1).items()}
