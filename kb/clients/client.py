@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from kb.clients.instruction_files import InstructionFile, folders_down_to, read_all
+
 EventKind = Literal["start", "prompt", "compaction", "turn end", "session end"]
 SHARED_SKILLS = ".agents/skills"
 # Seconds. Clients are told to wait longer, so that it is kb that gives up, and quietly.
@@ -68,6 +70,15 @@ class Client:
     def skills_folder(self) -> Path:
         """Where it looks for the skills that hold everywhere."""
         return Path.home() / SHARED_SKILLS
+
+    def instruction_files(
+        self, folder: Path, checkout: Path, touched: Path | None = None
+    ) -> list[InstructionFile]:
+        """What it loads by itself when started in `folder`, and what it adds once a call touches that file.
+
+        One that it may not load is left out, since kb withholds from an agent what these files say.
+        """
+        return read_all(folders_down_to(folder, checkout), "AGENTS.md")
 
     def read_event(self, name: str, payload: Mapping[str, Any]) -> Event:
         """`name` is one of `events`."""

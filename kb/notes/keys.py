@@ -43,6 +43,8 @@ class Keys:
     scope = Key(read.project, GLOBAL)
     origin = Key(read.origin, "owner")
     term = Key(read.text, "", indexed=True)
+    source = Key(read.text, "")
+    """The file that it was imported from, then `#` and the heading."""
     source_digest = Key(read.text, "")
     """Of the file or section that it was imported from."""
     private = Key[bool | None](read.flag, None)

@@ -9,6 +9,15 @@ from kb.base.addresses import bare_address
 from kb.base.lazy_modules import load_modules_on_use
 from kb.clients.claude.gateways import note_gateway
 from kb.clients.client import Client, Event, HookReply, folder_from
+from kb.clients.instruction_files import (
+    InstructionFile,
+    folders_down_to,
+    read,
+    read_all,
+    read_nested,
+    read_rules,
+    with_includes,
+)
 
 
 class ClaudeCode(Client):
@@ -27,6 +36,22 @@ class ClaudeCode(Client):
 
     def folder(self) -> Path:
         return folder_from("CLAUDE_CONFIG_DIR", "~/.claude")
+
+    def instruction_files(
+        self, folder: Path, checkout: Path, touched: Path | None = None
+    ) -> list[InstructionFile]:
+        own, above = self.folder(), folders_down_to(folder)
+        names: tuple[str, ...] = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+        files = [file for file in read_all(above, *names) if file.path.parent != own]
+        if not files:
+            names = ("AGENTS.md",)
+            files = read_all(above, *names)
+        for each in folders_down_to(folder, checkout):
+            files += read_rules(each / ".claude/rules", ".md", "paths")
+        files += read_nested(folder, checkout, touched, *names)
+        personal = read(own / "CLAUDE.md") + read_rules(own / "rules", ".md", "paths")
+        # A project's file gets one from outside the starting folder only if the person allows it.
+        return with_includes(personal, Path.home(), own) + with_includes(files, folder)
 
     def skills_folder(self) -> Path:
         return self.folder() / "skills"

@@ -5,6 +5,13 @@ from pathlib import Path
 
 from kb.base.lazy_modules import load_modules_on_use
 from kb.clients.client import SHARED_SKILLS, Client, Event, folder_from
+from kb.clients.instruction_files import (
+    InstructionFile,
+    folders_down_to,
+    read_all,
+    read_nested,
+    with_includes,
+)
 
 _MOST_LOG_BYTES = 8 * 1024 * 1024
 
@@ -25,6 +32,13 @@ class GeminiCli(Client):
 
     def folder(self) -> Path:
         return folder_from("GEMINI_CLI_HOME", "~") / ".gemini"
+
+    def instruction_files(
+        self, folder: Path, checkout: Path, touched: Path | None = None
+    ) -> list[InstructionFile]:
+        files = read_all([self.folder(), *folders_down_to(folder, checkout)], "GEMINI.md")
+        files += read_nested(folder, checkout, touched, "GEMINI.md")
+        return with_includes(files, checkout, self.folder())
 
     def skills_folder(self) -> Path:
         return self.folder().parent / SHARED_SKILLS
