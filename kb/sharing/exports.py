@@ -57,6 +57,11 @@ def without_block(text: str) -> str:
     return text[: begin.start()] + "\n" * text.count("\n", begin.start(), end.end()) + text[end.end() :]
 
 
+def is_exported(text: str) -> bool:
+    """Whether an export wrote this whole file: a scoped rule, or a skill's SKILL.md."""
+    return re.search(r"^<!-- kb:exported \w+ \w+ -->\s*$", text, re.M) is not None
+
+
 def _on_own_line(mark: str) -> str:
     return rf"(?:(?<![^\r\n])|(?<=\xef\xbb\xbf))({mark})[ \t]*+(?![^\r\n])"
 
