@@ -41,6 +41,7 @@ from kb.upkeep import (
     reverts,
     skill_updates,
     status,
+    undo,
 )
 from kb.upkeep.stats import totals
 from kb.upkeep.tidy import proposals
@@ -401,6 +402,11 @@ class KnowledgeBase:
         decisions.reject(self.queue(), id, reason)
         return None
 
+    @_links_skills
+    def undo(self, id: str) -> Candidate:
+        """Make an accepted or rejected candidate wait again. For an acceptance, the approver is asked."""
+        return undo.undo(self.queue(), id, self.approve)
+
     def purge_preview(self, id: str) -> list[str]:
         """All that rejecting a candidate as `sensitive` would remove, a line each. Nothing changes."""
         return removal.preview_candidate(self.queue(), id)
@@ -600,7 +606,7 @@ class KnowledgeBase:
         *,
         run: str | None = None,
         session: str | None = None,
-        reason: str = "incorrect",
+        reason: str | None = None,
     ) -> reverts.Reverted:
         """Undo the acceptance of a candidate, commit or note; or all that a run or a session taught."""
         return reverts.revert_chosen(self.queue(), name, run, session, reason, self.approve)

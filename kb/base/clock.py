@@ -13,6 +13,18 @@ def now() -> str:
     return timestamp(datetime.now(UTC))
 
 
+def local(time: str, form: str = "%Y-%m-%d %H:%M") -> str:
+    """How a time is shown to people: in this machine's zone. One that cannot be read stays as it is."""
+    try:
+        return datetime.fromisoformat(time).astimezone().strftime(form)
+    except (ValueError, OverflowError):
+        return time
+
+
+def local_day(time: str) -> str:
+    return local(time, "%Y-%m-%d")
+
+
 def moment(value: object) -> str:
     """kb's timestamp for an ISO time, or for seconds or milliseconds since 1970. Empty for anything else."""
     try:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from kb.base.display import one_line
 from kb.base.layout import GLOBAL
 from kb.candidates.evidence import Evidence
 from kb.candidates.record import Candidate
@@ -18,6 +19,11 @@ class Quote(NamedTuple):
     text: str
     sources: list[str]
     """The runs that hold these words, or `note:PATH`."""
+
+
+def named(candidate: Candidate) -> str:
+    """For a notice, which must say which lesson it is about."""
+    return f"“{one_line(candidate.title, 70)}” ({candidate.id})"
 
 
 def headline(candidate: Candidate) -> str:

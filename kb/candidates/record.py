@@ -58,6 +58,8 @@ class Candidate:
     edited: str = ""
     """`yes` once a person has changed the proposed file."""
     commit: str = ""
+    undone: str = ""
+    """The commits of earlier acceptances that were taken back, with spaces between. They no longer decide it."""
     decided: str = ""
     reason: str = ""
     score: float = 0.5

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from kb.base.errors import Conflict, Invalid
 from kb.base.git import git, try_git
 from kb.candidates.branch import CandidatesBranch, Step, Stored
-from kb.candidates.record import Candidate
+from kb.candidates.record import Candidate, Folder
 from kb.candidates.squashes import remember_squash, with_lost_trailers
 from kb.candidates.statuses import REASONS, Action
 from kb.notes import paths
@@ -17,10 +17,9 @@ from kb.store.git.history import Commit, FileChange
 from kb.store.git.racing_commits import restore_undone
 from kb.store.repository import CANDIDATES, Repository
 
-__all__ = ["merged_as", "remember_squash", "settle", "undone_by", "with_lost_trailers"]
-
 _SETTLED_AT = "candidates_settled_at"
 _REOPENED = "reopened_candidates"
+_UNDECIDED = ("pending", "possible")
 
 
 def settle(branch: CandidatesBranch) -> None:
@@ -38,7 +37,7 @@ def settle(branch: CandidatesBranch) -> None:
                 tip, commits = _commits_since(repository, seen)
             if not _continues(repository, seen, tip, commits):
                 branch.write(list(_after_rewriting(branch, tip, seen)))
-            branch.write(list(_steps(branch, commits)))
+            branch.write(_steps(branch, commits))
         except (Conflict, Invalid):
             return  # Git is busy, or the record is being edited in a worktree. A later command tries again.
         state.put(_SETTLED_AT, tip)
@@ -58,6 +57,13 @@ def merged_as(repository: Repository, candidate: Candidate, commits: list[Commit
         if change and (is_named or _goes_the_same_way(repository, candidate, change)):
             return commit
     return None
+
+
+def reopened(candidate: Candidate, acceptance: str) -> Step:
+    """The step that makes a decided candidate wait again. `acceptance` is its commit, if it ever had one."""
+    undone = f"{candidate.undone} {acceptance}".strip()
+    waiting = replace(candidate, commit="", decided="", reason="", submitted="", undone=undone)
+    return Step("Reopen", waiting, "pending")
 
 
 def undone_by(repository: Repository, revert: Commit) -> Iterator[Commit]:
@@ -111,7 +117,8 @@ def _after_rewriting(branch: CandidatesBranch, tip: str, seen: str | None) -> It
     naming = {each.trailer("Candidate"): each for each in with_lost_trailers(repository, iter(main))}
     new = {commit.id for commit in _commits_since(repository, seen)[1]}
     for candidate in moved:
-        taken = naming.get(candidate.id) or next(
+        named = naming.get(candidate.id)
+        taken = (named if named and named.id not in candidate.undone else None) or next(
             (commit for commit in main if commit.id in new and _brings(repository, candidate, commit)), None
         )
         if taken:
@@ -144,20 +151,49 @@ def _brings(repository: Repository, candidate: Candidate, commit: Commit) -> boo
     )
 
 
-def _steps(branch: CandidatesBranch, commits: list[Commit]) -> Iterator[Step]:
-    repository = branch.repository
-    pending = {stored.id: stored for stored in branch.listing("pending", "possible")}
+class _Records:
+    """The records as the steps so far leave them, since one candidate may be accepted, undone and accepted."""
+
+    def __init__(self, branch: CandidatesBranch) -> None:
+        self._branch = branch
+        self._stored = {stored.id: stored for stored in branch.listing()}
+        self.steps: list[Step] = []
+        self._latest: dict[str, Step] = {}
+
+    def folder_of(self, name: str) -> Folder | None:
+        known = self._latest.get(name) or self._stored.get(name)
+        return known.folder if known else None
+
+    def get(self, name: str) -> Candidate | None:
+        if step := self._latest.get(name):
+            return step.candidate
+        return _readable(self._branch, self._stored.get(name))
+
+    def add(self, step: Step) -> None:
+        self.steps.append(step)
+        self._latest[step.candidate.id] = step
+
+    def undecided(self) -> dict[str, Stored]:
+        return {name: each for name, each in self._stored.items() if self.folder_of(name) in _UNDECIDED}
+
+
+def _steps(branch: CandidatesBranch, commits: list[Commit]) -> list[Step]:
+    repository, records = branch.repository, _Records(branch)
+    unnamed = [commit for commit in commits if not commit.trailers("Candidate")]
+    if unnamed and (undecided := records.undecided()):
+        named = {name for commit in commits for name in commit.trailers("Candidate")}
+        waiting = {name: stored for name, stored in undecided.items() if name not in named}
+        for step in _taken_unnamed(branch, waiting, unnamed):
+            records.add(step)
     for commit in commits:
         for name in commit.trailers("Candidate"):
-            if name in pending:
-                record = _readable(branch, pending.pop(name)) or _rebuilt(repository, name, commit)
-                if record:
-                    yield _accepted(record, commit)
-    if pending and (unnamed := [commit for commit in commits if not commit.trailers("Candidate")]):
-        yield from _taken_unnamed(branch, pending, unnamed)
-    for commit in commits:
+            if records.folder_of(name) in _UNDECIDED:
+                record = records.get(name) or _rebuilt(repository, name, commit)
+                if record and commit.id not in record.undone:
+                    records.add(_accepted(record, commit))
         if commit.trailers("Reverts"):
-            yield from _reverted(branch, commit)
+            _follow_revert(repository, records, commit)
+    return records.steps
 
 
 def _taken_unnamed(
@@ -219,26 +255,27 @@ def _goes_the_same_way(repository: Repository, candidate: Candidate, change: Fil
     return same_file or 2 * gained > missing > 0
 
 
-def _reverted(branch: CandidatesBranch, revert: Commit) -> Iterator[Step]:
-    """A reverted lesson counts as rejected, so it is not proposed again, on a teammate's machine either."""
-    repository = branch.repository
-    reason = revert.trailer("Reason") if revert.trailer("Reason") in REASONS else "incorrect"
-    records: dict[str, Stored] = {stored.id: stored for stored in branch.listing()}
+def _follow_revert(repository: Repository, records: _Records, revert: Commit) -> None:
+    """A reverted lesson counts as rejected, on a teammate's machine too. After `kb undo` it waits again."""
+    reason = revert.trailer("Reason") if revert.trailer("Reason") in REASONS else ""
     for undone in undone_by(repository, revert):
         name = undone.trailer("Candidate")
-        if name in records and records[name].folder == "rejected":
+        record = records.get(name)
+        if records.folder_of(name) == "rejected" or (record and undone.id in record.undone):
             continue
-        if record := _readable(branch, records.get(name)) or _rebuilt(repository, name, undone):
+        if name in revert.trailers("Reopens"):
+            if record:
+                records.add(reopened(record, undone.id))
+        elif record := record or _rebuilt(repository, name, undone):
             rejected = replace(record, reason=reason, decided=revert.at, commit=record.commit or undone.id)
-            yield Step("Revert", rejected, "rejected")
+            records.add(Step("Revert", rejected, "rejected"))
     # Reverting a revert brings the lesson back.
-    for earlier in filter(
-        None, (history.one_commit(repository.root, name) for name in revert.trailers("Reverts"))
-    ):
-        for restored in undone_by(repository, earlier):
-            record = _readable(branch, records.get(restored.trailer("Candidate")))
-            if record and record.path and record.reason != "sensitive":
-                yield _accepted(record, restored)
+    earlier = (history.one_commit(repository.root, name) for name in revert.trailers("Reverts"))
+    for restored in (each for commit in earlier if commit for each in undone_by(repository, commit)):
+        record = records.get(restored.trailer("Candidate"))
+        if record and record.path and record.reason != "sensitive":
+            still_undone = " ".join(name for name in record.undone.split() if name != restored.id)
+            records.add(_accepted(replace(record, undone=still_undone), restored))
 
 
 def _rebuilt(repository: Repository, name: str, commit: Commit) -> Candidate | None:

@@ -40,6 +40,7 @@ SECTIONS = {
         "edit": "Edit a candidate or a note, or start a new note.",
         "accept": "Commit a candidate to main.",
         "reject": "Turn a candidate down for good.",
+        "undo": "Put an accepted or rejected candidate back in the queue.",
         "clear": "Forget rejections, or all runs and candidates.",
     },
     "Use": {

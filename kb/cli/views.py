@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from kb import NotFound, labels
+from kb.base.clock import local
 from kb.base.display import counted, one_line
 from kb.cli.options import knowledge
 from kb.cli.terminal import coloured_diff, out, say, styled
@@ -77,7 +78,7 @@ def show_candidate(candidate: Candidate, patch: str, opened: KnowledgeBase | Non
         ("Change", f"{candidate.action} {candidate.kind} {candidate.path}" if candidate.path else "purged"),
         ("Project", candidate.project and (opened or knowledge()).short_name(candidate.project)),
         ("Shared", labels.destination(candidate)),
-        ("Proposed", f"{candidate.created} by review {candidate.review}"),
+        ("Proposed", f"{local(candidate.created)} by review {candidate.review}"),
         ("Why", candidate.why),
         ("Compare", labels.likeness(candidate)),
     ):

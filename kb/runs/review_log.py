@@ -12,6 +12,19 @@ ReviewStatus = Literal[
     "completed", "no_eligible_runs", "already_reviewed", "skipped", "not_configured", "cost_limit_required",
     "cost_limit_exceeded", "token_limit_exceeded", "timeout", "provider_failed", "malformed_response",
 ]  # fmt: skip
+STATUS_WORDS: dict[ReviewStatus, str] = {
+    "completed": "Completed",
+    "no_eligible_runs": "No runs to review",
+    "already_reviewed": "Already reviewed",
+    "skipped": "Skipped",
+    "not_configured": "The model is not set up",
+    "cost_limit_required": "It needs a cost limit",
+    "cost_limit_exceeded": "A limit on cost was reached",
+    "token_limit_exceeded": "The limit on tokens was reached",
+    "timeout": "It ran out of time",
+    "provider_failed": "The model could not be asked",
+    "malformed_response": "The model's answer could not be read",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +38,10 @@ class Drop:
     run: str = ""
     note: str = ""
     """The note that the person repeated in that run."""
+
+    @property
+    def reason_in_words(self) -> str:
+        return self.reason.replace("persons", "person's").replace("_", " ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +66,10 @@ class LoggedReview:
     kept: list[Kept] = field(default_factory=list)
     dropped: list[Drop] = field(default_factory=list)
     at: str = field(default_factory=now)
+
+    @property
+    def status_in_words(self) -> str:
+        return STATUS_WORDS[self.status]
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> "LoggedReview":

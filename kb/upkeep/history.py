@@ -1,18 +1,21 @@
 """`kb log`, `kb why` and `kb diff`: what was learned, and where a note came from."""
 
+import heapq
 import re
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
+from kb.base.display import counted
 from kb.base.errors import KbError, NotFound
 from kb.base.git import git_bytes, try_git
 from kb.base.layout import KINDS, Kind
 from kb.base.place import Place
 from kb.candidates.evidence import Evidence
 from kb.candidates.queue import Queue
+from kb.candidates.settlement import undone_by
 from kb.candidates.squashes import with_lost_trailers
 from kb.candidates.statuses import AGENT_SHELL
 from kb.notes import paths
@@ -21,6 +24,7 @@ from kb.notes.note import read_note
 from kb.store.git import history
 from kb.store.git.history import Commit, FileChange
 from kb.store.repository import Repository
+from kb.upkeep.merge_choices import with_merge_choices
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,16 @@ class Entry:
     repository: Path
     agent_shell: str = ""
     """The agent from whose shell it was accepted, where the environment showed one."""
+    reverted_by: str = ""
+    """For an acceptance that no longer stands, the commit that took it back."""
+    moves: dict[str, str] = field(default_factory=dict)
+    """The new path of each file that it renamed."""
+
+    @property
+    def files_in_words(self) -> str:
+        files = [f"{old} renamed to {new}" for old, new in self.moves.items()]
+        files += [path for path in self.paths if path not in (*self.moves, *self.moves.values())]
+        return f"{files[0]} and {counted(len(files) - 1, 'other file')}" if files[1:] else "".join(files)
 
 
 @dataclass(frozen=True)
@@ -66,13 +80,37 @@ class Selection:
     path: str | None = None
 
 
+class Reverts:
+    """The reverts on main that have not been reverted themselves. `since` spares looking at older commits."""
+
+    def __init__(self, repository: Repository, since: Commit | None = None) -> None:
+        self._root = repository.root
+        self._of_candidate: dict[str, list[Commit]] = {}
+        span = (repository.main_tip(), *([f"^{since.id}"] if since else []), "--")
+        void: set[str] = set()
+        for revert in history.commits(self._root, "-i", "--grep=reverts", *span, files=False):
+            if revert.id not in void:
+                void.update(revert.trailers("Reverts"))
+                named = (part.trailer("Candidate") for part in undone_by(repository, revert))
+                for candidate in revert.trailers("Undoes") or named:
+                    self._of_candidate.setdefault(candidate, []).insert(0, revert)
+
+    def of(self, acceptance: Commit) -> str:
+        """The first that came after it. It goes by the candidate, because a rebase renames commits."""
+        for revert in self._of_candidate.get(acceptance.trailer("Candidate"), ()):
+            is_named = acceptance.id in revert.trailers("Reverts")
+            if is_named or history.is_ancestor(self._root, acceptance.id, revert.id):
+                return revert.id
+        return ""
+
+
 def log(repositories: list[Repository], selection: Selection, limit: int | None) -> list[Entry]:
-    """Newest first."""
+    """Newest first. Within a repository Git's order holds, whatever each machine's clock said."""
     found = []
     for repository in repositories:
         with closing(selected(repository, selection)) as commits:
-            found += [entry_of(repository, commit) for commit in islice(commits, limit)]
-    return sorted(found, key=lambda entry: entry.at, reverse=True)[:limit]
+            found.append(_entries_of(repository, list(islice(commits, limit))))
+    return list(heapq.merge(*found, key=lambda entry: entry.at, reverse=True))[:limit]
 
 
 def selected(repository: Repository, selection: Selection) -> Generator[Commit, None, None]:
@@ -84,8 +122,8 @@ def selected(repository: Repository, selection: Selection) -> Generator[Commit, 
         span.append(f"--min-age={history.seconds_at(root, selection.until, end_of_day=True)}")
     within = ["--", selection.path] if selection.path else ["--"]
     in_session = _runs_of(repository, selection.session) if selection.session else set()
-    with closing(history.commits(root, "--no-merges", *span, repository.main_tip(), *within)) as commits:
-        for commit in with_lost_trailers(repository, commits):
+    with closing(history.commits(root, *span, repository.main_tip(), *within)) as commits:
+        for commit in with_lost_trailers(repository, with_merge_choices(repository, commits)):
             kinds = {KINDS.get(file.path.partition("/")[0]) for file in commit.files} - {None}
             runs = commit.trailers("Run")
             if not kinds or (selection.kind and selection.kind not in kinds):
@@ -101,7 +139,15 @@ def selected(repository: Repository, selection: Selection) -> Generator[Commit, 
                 yield commit
 
 
-def entry_of(repository: Repository, commit: Commit) -> Entry:
+def _entries_of(repository: Repository, commits: list[Commit]) -> list[Entry]:
+    """`commits` are newest first."""
+    if not commits:
+        return []
+    reverts = Reverts(repository, since=commits[-1])
+    return [_entry_of(repository, commit, reverts.of(commit)) for commit in commits]
+
+
+def _entry_of(repository: Repository, commit: Commit, reverted_by: str) -> Entry:
     return Entry(
         commit=commit.id,
         at=commit.at,
@@ -117,16 +163,26 @@ def entry_of(repository: Repository, commit: Commit) -> Entry:
         reverts=commit.trailer("Reverts"),
         repository=repository.root,
         agent_shell=commit.trailer(AGENT_SHELL),
+        reverted_by=reverted_by,
+        moves=_moves_in(repository, commit),
     )
 
 
 def entry_with_edits(repositories: list[Repository], name: str) -> tuple[Entry, list[Edit]]:
     """One commit's entry, and each of its files before and after."""
     for repository in repositories:
-        if commit := history.one_commit(repository.root, name):
-            entry = entry_of(repository, commit)
-            return entry, [_edit_of(repository, file) for file in commit.files if file.path in entry.paths]
+        if whole := history.one_commit(repository.root, name):
+            commit = next(with_merge_choices(repository, [whole]), whole)
+            (entry,) = _entries_of(repository, [commit])
+            return entry, [_edit_of(repository, file) for file in _with_moves_joined(commit, entry)]
     raise NotFound(f"There is no commit {name!r}. `kb log` lists them.")
+
+
+def _with_moves_joined(commit: Commit, entry: Entry) -> list[FileChange]:
+    """A renamed file is one change, from its old text to its new."""
+    before = {entry.moves[file.path]: file.before for file in commit.files if file.path in entry.moves}
+    kept = (file for file in commit.files if file.path in entry.paths and file.path not in entry.moves)
+    return [replace(file, before=before.get(file.path, file.before)) for file in kept]
 
 
 def _edit_of(repository: Repository, file: FileChange) -> Edit:
@@ -138,8 +194,7 @@ def _edit_of(repository: Repository, file: FileChange) -> Edit:
 def why(queue: Queue, repository: Repository, path: str) -> list[Origin]:
     """Oldest first."""
     origins = []
-    for commit in reversed(list(life_of(repository, path))):
-        entry = entry_of(repository, commit)
+    for entry in reversed(_entries_of(repository, list(life_of(repository, path)))):
         origin = Origin(entry)
         with suppress(KbError):
             record = queue.get(entry.candidate)
@@ -161,18 +216,27 @@ def life_of(repository: Repository, path: str) -> Iterator[Commit]:
                 yield from (part for part in parts if any(file.path == path for file in part.files))
                 added = next((file for file in commit.files if file.path == path and not file.before), None)
                 if added and not commit.trailer("Restores"):
-                    if source := _moved_from(whole, added):
-                        start, path = commit.parents[0], source
+                    sources = {new: old for old, new in _moves_in(repository, whole).items()}
+                    if path in sources:
+                        start, path = commit.parents[0], sources[path]
                     break
 
 
-def _moved_from(commit: Commit, added: FileChange) -> str | None:
-    removed = [file for file in commit.files if not file.after and paths.kind_of(file.path)]
-    name = paths.name_of(added.path)
-    return next(
-        (file.path for file in removed if file.before == added.after or paths.name_of(file.path) == name),
-        None,
-    )
+def _moves_in(repository: Repository, commit: Commit) -> dict[str, str]:
+    """A file that keeps its text or its name has moved, and so has one that Git takes as renamed."""
+    removed = [file for file in commit.files if not file.after]
+    added = [file for file in commit.files if not file.before]
+    if not (removed and added and commit.parents):
+        return {}
+    by_text = {file.after: file.path for file in added}
+    by_name = {paths.name_of(file.path): file.path for file in added if paths.kind_of(file.path)}
+    by_git = history.moves(repository.root, commit.parents[0], commit.id)
+    sources: dict[str, str] = {}
+    for file in removed:
+        namesake = by_name.get(paths.name_of(file.path)) if paths.kind_of(file.path) else None
+        if new := by_git.get(file.path) or by_text.get(file.before) or namesake:
+            sources.setdefault(new, file.path)
+    return {old: new for new, old in sources.items()}
 
 
 def changes_since(repository: Repository, when: str, path: str | None = None) -> str:

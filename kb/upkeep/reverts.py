@@ -9,7 +9,8 @@ from kb.base.errors import Conflict, KbError, NotFound
 from kb.base.git import git_bytes
 from kb.candidates.decisions import require_reason
 from kb.candidates.queue import Queue
-from kb.candidates.settlement import settle, undone_by
+from kb.candidates.record import Candidate
+from kb.candidates.settlement import settle
 from kb.candidates.squashes import with_lost_trailers
 from kb.notes.change import Approver, Change, Edit
 from kb.notes.note_changes import find_note
@@ -17,9 +18,11 @@ from kb.store.git import history
 from kb.store.git.history import Commit, FileChange
 from kb.store.git.merges import merge_text
 from kb.store.repository import Repository
-from kb.upkeep.history import Selection, life_of, selected
+from kb.upkeep.history import Reverts, Selection, life_of, selected
 
 Acceptance = tuple[Repository, Commit]
+Planned = dict[tuple[Repository, str], bytes | None]
+"""What each file will hold after the reverts that are planned so far."""
 
 
 @dataclass
@@ -34,11 +37,12 @@ def revert_chosen(
     name: str | None,
     run: str | None,
     session: str | None,
-    reason: str,
+    reason: str | None,
     approve: Approver | None,
 ) -> Reverted:
     """Undo the acceptance that `name` names, or else all that the run or the session taught."""
-    require_reason(reason)
+    if reason:
+        require_reason(reason)
     if reason == "sensitive":
         raise KbError("A revert keeps the text in Git and in kb's records. Use `kb rm --sensitive NOTE`.")
     if len([given for given in (name, run, session) if given]) != 1:
@@ -59,7 +63,7 @@ def named(queue: Queue, name: str) -> list[Acceptance]:
             main = history.commits(repository.root, "--no-merges", repository.main_tip(), "--", files=False)
             taken = {
                 commit.trailer("Candidate"): commit
-                for commit in with_lost_trailers(repository, main)
+                for commit in reversed(list(with_lost_trailers(repository, main)))
                 if commit.trailer("Candidate").startswith(name)
             }
             if len(taken) > 1:
@@ -93,26 +97,21 @@ def taught_by(queue: Queue, selection: Selection) -> list[Acceptance]:
 
 
 def revert(
-    queue: Queue, acceptances: Sequence[Acceptance], reason: str, approve: Approver | None
+    queue: Queue, acceptances: Sequence[Acceptance], reason: str | None, approve: Approver | None
 ) -> Reverted:
     """Newest first, one commit each, after one question."""
     result, planned = Reverted(), []
-    files: dict[tuple[Repository, str], bytes | None] = {}
+    files: Planned = {}
     for repository, commit in acceptances:
-        repository.require_main_checked_out()
-        moves = history.moves(repository.root, commit.id, repository.main_tip())
-        changed = [replace(file, path=moves.get(file.path, file.path)) for file in commit.files]
-        repository.worktree.require_committed([file.path for file in changed])
+        changed = _files_now(repository, commit)
         try:
-            edits = tuple(
-                edit for file in changed if (edit := _inverse_edit(repository, commit, file, files))
-            )
+            edits = _inverse_edits(repository, commit, changed, files)
         except Conflict as conflict:
             result.left.append(str(conflict))
             continue
         files |= {(repository, edit.path): edit.after for edit in edits}
         if edits:
-            trailers = (("Reverts", commit.id), ("Undoes", commit.trailer("Candidate")), ("Reason", reason))
+            trailers = (*_naming(commit), ("Reason", reason)) if reason else _naming(commit)
             planned.append((repository, Change(f"Revert {commit.subject}", edits, trailers=trailers)))
     if not planned:
         raise Conflict("\n".join(result.left) or "Those changes are gone already. Nothing was written.")
@@ -127,6 +126,34 @@ def revert(
     return result
 
 
+def take_back(repository: Repository, candidate: Candidate, approve: Approver | None) -> bool:
+    """Revert one acceptance without rejecting its lesson. False where main has none of it left to take back."""
+    whole = history.one_commit(repository.root, candidate.commit)
+    parts = with_lost_trailers(repository, iter([whole] if whole else []))
+    commit = next((part for part in parts if part.trailer("Candidate") == candidate.id), None)
+    if commit is None:
+        raise NotFound(f"Main has no commit that names {candidate.id}. Use `kb rm {candidate.path}`.")
+    edits = _inverse_edits(repository, commit, _files_now(repository, commit), {})
+    if edits:
+        trailers = (*_naming(commit), ("Reopens", candidate.id))
+        change = Change(f"Undo {commit.subject}", edits, trailers=trailers, team=candidate.team)
+        gate.apply(repository, change, approve)
+    return bool(edits)
+
+
+def _naming(acceptance: Commit) -> tuple[tuple[str, str], ...]:
+    return (("Reverts", acceptance.id), ("Undoes", acceptance.trailer("Candidate")))
+
+
+def _files_now(repository: Repository, commit: Commit) -> list[FileChange]:
+    """The commit's files, under the names that they have today."""
+    repository.require_main_checked_out()
+    moves = history.moves(repository.root, commit.id, repository.main_tip())
+    changed = [replace(file, path=moves.get(file.path, file.path)) for file in commit.files]
+    repository.worktree.require_committed([file.path for file in changed])
+    return changed
+
+
 def _revertible(repository: Repository, commits: list[Commit], name: str) -> list[Acceptance]:
     if not any(commit.trailer("Candidate") for commit in commits):
         raise KbError(f"{name} did not come from a candidate. Use `kb rm`, `kb edit` or `git revert`.")
@@ -136,24 +163,21 @@ def _revertible(repository: Repository, commits: list[Commit], name: str) -> lis
 
 
 def _not_reverted(repository: Repository, commits: list[Commit]) -> list[Commit]:
-    selection = ("-i", "--grep=reverts", repository.main_tip(), "--")
-    undone: set[str] = set()
-    reverted_reverts: set[str] = set()
-    for revert in history.commits(repository.root, *selection, files=False):
-        if revert.id not in reverted_reverts:
-            reverted_reverts.update(revert.trailers("Reverts"))
-            undone.update(
-                revert.trailers("Undoes")
-                or (part.trailer("Candidate") for part in undone_by(repository, revert))
-            )
-    return [commit for commit in commits if commit.trailer("Candidate") not in ("", *undone)]
+    reverts = Reverts(repository)
+    return [commit for commit in commits if commit.trailer("Candidate") and not reverts.of(commit)]
+
+
+def _inverse_edits(
+    repository: Repository, commit: Commit, changed: list[FileChange], planned: Planned
+) -> tuple[Edit, ...]:
+    return tuple(edit for file in changed if (edit := _inverse_edit(repository, commit, file, planned)))
 
 
 def _inverse_edit(
     repository: Repository,
     commit: Commit,
     file: FileChange,
-    planned: dict[tuple[Repository, str], bytes | None],
+    planned: Planned,
 ) -> Edit | None:
     def content(blob: str) -> bytes | None:
         return (

@@ -6,7 +6,7 @@ from kb.cli.options import knowledge, yes_option
 from kb.cli.terminal import confirm, out
 
 _QUESTIONS = {
-    "rejected": "Forget every rejection, so that those lessons may be proposed again?",
+    "rejected": "Forget every rejection? None of them returns to the queue, as one does with `kb undo ID`.",
     "runs": "Remove every run, candidate and stamp? Accepted notes stay.",
 }
 

@@ -3,7 +3,8 @@ from typing import Any
 
 import click
 
-from kb.base.display import counted, one_line
+from kb.base.clock import local_day
+from kb.base.display import one_line
 from kb.base.layout import FOLDERS
 from kb.cli.options import json_option, knowledge
 from kb.cli.terminal import out, out_json, say, styled
@@ -28,14 +29,14 @@ def command(as_json: bool, **selection: Any) -> None:
         return out_json([asdict(entry) for entry in entries])
     for entry in entries:
         click.echo(
-            f"{styled(entry.commit[:7], fg='yellow')}  {entry.at[:10]}  {styled(one_line(entry.subject))}"
+            f"{styled(entry.commit[:7], fg='yellow')}  {local_day(entry.at)}  {styled(one_line(entry.subject))}"
         )
-        others = len(entry.paths) - 1
         facts = [
-            f"{entry.paths[0]} and {counted(others, 'other file')}" if others else entry.paths[0],
+            entry.files_in_words,
             f"from run {entry.runs[0]}" if entry.runs else f"by {entry.author}",
             "accepted automatically" if entry.automatic else "",
             f"accepted in {entry.agent_shell}'s shell" if entry.agent_shell else "",
+            f"taken back in {entry.reverted_by[:7]}" if entry.reverted_by else "",
         ]
         out(" " * 21 + one_line(", ".join(filter(None, facts))), dim=True)
     if not entries:

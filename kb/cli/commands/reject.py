@@ -1,6 +1,7 @@
 import click
 
 from kb import REASONS, NotApproved
+from kb.base.display import one_line
 from kb.cli.options import knowledge, yes_option
 from kb.cli.terminal import confirm, is_interactive, out
 from kb.cli.views import announce_purge, report_purge
@@ -25,6 +26,7 @@ def command(id: str, reason: str) -> None:
             raise NotApproved("Not approved. Nothing was purged.")
     purge = knowledge().reject(id, reason)
     if purge is None:
-        return out(f"Rejected {knowledge().candidate(id).id} as {reason}.")
+        rejected = knowledge().candidate(id)
+        return out(f"Rejected {rejected.id} as {reason}: {one_line(rejected.title, 100)}")
     report_purge(purge)
     raise SystemExit(1 if purge.remaining else 0)

@@ -10,14 +10,13 @@ from kb.cli.terminal import out, say
 @click.argument("name", metavar="[ID_OR_NOTE]", required=False)
 @click.option("--run", metavar="ID", help="Undo everything that this run taught.")
 @click.option("--session", metavar="ID", help="Undo everything that this session taught.")
-@click.option(
-    "--reason", type=click.Choice([each for each in REASONS if each != "sensitive"]), default="incorrect"
-)
+@click.option("--reason", type=click.Choice([each for each in REASONS if each != "sensitive"]))
 @yes_option
-def command(name: str | None, run: str | None, session: str | None, reason: str) -> None:
+def command(name: str | None, run: str | None, session: str | None, reason: str | None) -> None:
     """Undo an acceptance by a new commit. The lesson is not proposed again.
 
     Name its candidate, its commit or its note. An edit made since is kept, or the revert is refused.
+    To decide it afresh, use `kb undo`.
 
     \b
     kb revert 7f3a

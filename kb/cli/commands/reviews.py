@@ -3,6 +3,7 @@ from dataclasses import asdict
 import click
 
 from kb import LoggedReview
+from kb.base.clock import local
 from kb.base.display import counted, one_line
 from kb.cli.options import json_option, knowledge
 from kb.cli.terminal import out, out_json, say
@@ -28,7 +29,7 @@ def command(limit: int | None, as_json: bool) -> None:
 
 
 def _print_review(review: LoggedReview) -> None:
-    facts = [review.at, review.reviewer]
+    facts = [local(review.at), review.reviewer]
     if review.automatic:
         facts.append("automatic")
     if review.runs:
@@ -37,14 +38,14 @@ def _print_review(review: LoggedReview) -> None:
         facts.append(f"{counted(review.requests, 'request')}, US${review.cost_usd:.4f}")
     out(f"review {review.id}  {', '.join(filter(None, facts))}", fg="yellow")
     if review.status != "completed":
-        out(f"  {review.status}: {one_line(review.message)}")
+        out(f"  {review.status_in_words}. {one_line(review.message)}")
     elif not review.kept:
         out("  Nothing new." if review.dropped else "  Nothing to keep.")
     for kept in review.kept:
-        out(f"  kept {kept.id}: {kept.title or '(text removed)'}")
+        out(f"  {'possible' if kept.possible else 'kept'} {kept.id}: {kept.title or '(text removed)'}")
         if kept.why:
             out(f"    {kept.why}")
     for drop in review.dropped:
-        out(f"  dropped ({drop.reason}): {drop.text}".rstrip(": "))
+        out(f"  dropped ({drop.reason_in_words}): {drop.text}".rstrip(": "))
         if drop.detail:
             out(f"    {drop.detail}")

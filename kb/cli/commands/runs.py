@@ -3,6 +3,7 @@ from functools import cache
 import click
 
 from kb import run_as_json
+from kb.base.clock import local_day
 from kb.base.display import one_line
 from kb.cli.options import json_option, knowledge
 from kb.cli.tables import out_table
@@ -27,7 +28,7 @@ def command(limit: int | None, as_json: bool) -> None:
             [
                 (
                     run.id,
-                    run.finished_at[:10],
+                    local_day(run.finished_at),
                     run.agent,
                     short_name(run.project),
                     one_line(run.request[:400], 100),

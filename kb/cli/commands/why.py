@@ -3,6 +3,7 @@ from dataclasses import asdict
 import click
 
 from kb import KbError
+from kb.base.clock import local_day
 from kb.base.display import one_line
 from kb.cli.options import json_option, knowledge
 from kb.cli.terminal import out, out_json, say
@@ -30,7 +31,7 @@ def command(note: str, as_json: bool) -> None:
         entry = origin.entry
         if number:
             out()
-        out(f"{entry.commit[:7]}  {entry.at[:10]}  {one_line(entry.subject)}", fg="yellow")
+        out(f"{entry.commit[:7]}  {local_day(entry.at)}  {one_line(entry.subject)}", fg="yellow")
         if not entry.candidate:
             out(f"By {one_line(entry.author)}.")
             continue
@@ -40,6 +41,8 @@ def command(note: str, as_json: bool) -> None:
         source = f"from run {', '.join(entry.runs)}" if entry.runs else "by kb tidy"
         review = f" in review {entry.review}" if entry.review else ""
         out(one_line(f"Proposed {source}{review} as candidate {entry.candidate}. Accepted {who}."))
+        if entry.reverted_by:
+            out(f"Taken back in {entry.reverted_by[:7]}.")
         if origin.why:
             out(f"Why: {one_line(origin.why)}")
         if origin.evidence:

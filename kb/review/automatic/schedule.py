@@ -15,6 +15,7 @@ from kb.review.automatic.triggers import Positions, Trigger, find_trigger, newes
 from kb.review.result import ReviewResult
 from kb.review.reviewer_names import BUILT_IN, reviewer_in
 from kb.review.reviewers import run_review
+from kb.runs.review_log import STATUS_WORDS
 from kb.store.local.settings import Settings
 from kb.store.lock import Busy, lock_at
 from kb.store.repository import Repository
@@ -97,7 +98,7 @@ def _skipped(repository: Repository, reason: str) -> Outcome:
 
 def _summary(trigger: Trigger, result: ReviewResult, accepted: int) -> str:
     if result.status != "completed":
-        return f"A review was due, because {trigger.reason}, and ended as {result.status}. {result.message}"
+        return f"A review was due, because {trigger.reason}. {STATUS_WORDS[result.status]}. {result.message}"
     found = counted(len(result.candidates), "candidate")
     if accepted:
         found += f", {accepted} accepted"

@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from kb.base.clock import now
+from kb.base.clock import local_day, now
 from kb.base.model_failure import Stopped
 from kb.review.providers.prices import dollars
 from kb.store.local.state import State
@@ -18,7 +18,7 @@ class Caps(NamedTuple):
 
 class Spending(NamedTuple):
     day: str
-    """UTC, as YYYY-MM-DD."""
+    """YYYY-MM-DD, in this machine's time zone."""
     model: str
     reviews: int
     requests: int
@@ -27,7 +27,7 @@ class Spending(NamedTuple):
 
 
 def today() -> str:
-    return now()[:10]
+    return local_day(now())
 
 
 def days_ago(days: int) -> str:
@@ -59,7 +59,7 @@ def check_caps(state: State, review: str, cost_usd: float, caps: Caps) -> None:
     if reviews >= caps.reviews and not begun:
         raise Stopped(
             "cost_limit_exceeded",
-            f"The daily cap on reviews with a model ({caps.reviews}) is reached. They go on tomorrow (UTC), "
+            f"The daily cap on reviews with a model ({caps.reviews}) is reached. They go on tomorrow, "
             "or raise it with `kb config daily_reviews N`.",
         )
     spent = spent_today(state)
@@ -67,7 +67,7 @@ def check_caps(state: State, review: str, cost_usd: float, caps: Caps) -> None:
         raise Stopped(
             "cost_limit_exceeded",
             f"The next request could cost {dollars(cost_usd)}, and {dollars(spent)} of the daily cap of "
-            f"{dollars(caps.cost_usd)} is spent. Reviews go on tomorrow (UTC), or raise it with "
+            f"{dollars(caps.cost_usd)} is spent. Reviews go on tomorrow, or raise it with "
             "`kb config daily_cost_limit USD`.",
         )
 

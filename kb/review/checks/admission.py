@@ -279,4 +279,4 @@ def _already_active(path: str) -> Dropped:
 
 def _already_rejected(rejected: Candidate) -> Dropped:
     reason = "purged" if rejected.reason == "sensitive" else "already_rejected"
-    return Dropped(reason, f"it was rejected as {rejected.reason} in {rejected.id}")
+    return Dropped(reason, f"it was rejected in {rejected.id}")

@@ -16,7 +16,7 @@ from kb.base.git import GitError, environment, git, git_list, try_git
 # Anywhere in the message, not only in its last paragraph: a squash merge moves and indents trailers.
 _TRAILER = re.compile(
     r"^[ \t]*(Candidate|Run|Review|Session|Project|Accepted|Agent-Shell|Edited"
-    r"|Reverts|Undoes|Reason|Restores): (\S.*)$",
+    r"|Reverts|Undoes|Reopens|Reason|Restores): (\S.*)$",
     re.M,
 )
 _GIT_REVERT = re.compile(r"^This reverts commit ([0-9a-f]{40})", re.M)

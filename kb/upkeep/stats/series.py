@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 from typing import Literal
 
-from kb.base.clock import now
+from kb.base.clock import local_day, now
 from kb.upkeep.stats.report import Period
 
 MOST_DAYS, MOST_WEEKS = 42, 52
@@ -12,7 +12,7 @@ MOST_DAYS, MOST_WEEKS = 42, 52
 
 def series(amounts: Mapping[str, Iterable[tuple[str, float]]]) -> tuple[Literal["day", "week"], list[Period]]:
     """`amounts` has, for fields of `Period`, each moment and what it adds."""
-    today = date.fromisoformat(now()[:10])
+    today = date.fromisoformat(local_day(now()))
     dated = [
         (day, name, amount)
         for name, moments in amounts.items()
@@ -37,6 +37,6 @@ def series(amounts: Mapping[str, Iterable[tuple[str, float]]]) -> tuple[Literal[
 def _day_of(moment: str) -> date | None:
     """None for a date that was lost in an edit of a record."""
     try:
-        return date.fromisoformat(moment[:10])
+        return date.fromisoformat(local_day(moment))
     except ValueError:
         return None

@@ -139,6 +139,6 @@ def _decisions(queue: Queue, logs: dict[Path, list[Commit]]) -> tuple[Decisions,
         undecided=undecided,
         accepted_automatically=len(acceptances) - len(asked),
         taught=len(asked) - len(decided),
-        reasons=dict(Counter(each.reason or "user_declined" for each in rejections).most_common()),
+        reasons=dict(Counter(each.reason or "reverted" for each in rejections).most_common()),
     )
     return decisions, [commit.at for commit in decided], [each.decided for each in rejections]
