@@ -6,10 +6,11 @@ shlex cannot do the splitting: it reads a quoted ";" as an operator, and knows n
 import re
 from collections import namedtuple
 
-Command = namedtuple("Command", "words env wrappers written writes then nested")
+Command = namedtuple("Command", "words env wrappers written writes then nested subshell")
 """`words` are unquoted, and start with the program. `env` has each NAME=value before it, and `wrappers` each
 program that only starts it, such as sudo. `written` is the command as it stands in the line, `writes` the files
 that its output goes to, and `then` the operator after it. It is `nested` inside `$(…)` or `bash -c`.
+`subshell` names the brackets and substitutions around it, outermost first: a `cd` holds only inside them.
 """
 
 _DEEPEST = 20
@@ -52,7 +53,12 @@ def simple_commands(line: str) -> list[list[str]]:
 
 def commands_in(line: str) -> list[Command]:
     """Each command with what surrounds it, in the order in which they run."""
-    return _Reader(line).commands(0)
+    return [command for command in commands_and_redirections_in(line) if command.words]
+
+
+def commands_and_redirections_in(line: str) -> list[Command]:
+    """A redirection with no program, as in `> log` or `done > log`, is a command with no words."""
+    return _Reader(line).commands(0, ())
 
 
 def program_of(word: str) -> str:
@@ -64,16 +70,17 @@ class _Reader:
         self._line, self._at = line + "\n", 0
         self._document_ends: list[str] = []
 
-    def commands(self, depth: int, until_bracket: bool = False) -> list[Command]:
+    def commands(self, depth: int, subshell: tuple[int, ...], until_bracket: bool = False) -> list[Command]:
         found: list[Command] = []
         words: list[str] = []
         writes: list[str] = []
         redirect, brackets, start, end = "", 0, 0, 0
+        around = [subshell]
         while self._at < len(self._line) and brackets >= 0:
             token = _BETWEEN_WORDS.match(self._line, self._at)
             if token is None:
                 start = start if words else self._at
-                word = self._word(found, depth)
+                word = self._word(found, depth, around[-1])
                 if redirect in ("<<", "<<-"):
                     self._document_ends.append(word)
                 elif redirect.endswith((">", ">|")):
@@ -86,15 +93,20 @@ class _Reader:
             if token["redirect"]:
                 redirect = token[0].lstrip("0123456789")
             elif operator := token["operator"]:
-                found += _started(words, self._line[start:end] if words else "", writes, operator, depth)
+                written = self._line[start:end] if words else ""
+                found += self._started(words, written, writes, operator, depth, around[-1])
                 words, writes, redirect = [], [], ""
+                if operator == "(":
+                    around.append((*around[-1][:_DEEPEST], self._at))
+                elif operator == ")" and len(around) > 1:
+                    around.pop()
                 if operator == "\n":
                     self._skip_documents()
                 elif until_bracket:
                     brackets += (operator == "(") - (operator == ")")
-        return found + _started(words, self._line[start:end].rstrip(), writes, "\n", depth)
+        return found + self._started(words, self._line[start:end].rstrip(), writes, "\n", depth, around[-1])
 
-    def _word(self, found: list[Command], depth: int) -> str:
+    def _word(self, found: list[Command], depth: int, subshell: tuple[int, ...]) -> str:
         """Reads one word, and adds the commands that are substituted into it to `found`."""
         parts, is_quoted = [], False
         while piece := (_QUOTED if is_quoted else _UNQUOTED).match(self._line, self._at):
@@ -104,7 +116,7 @@ class _Reader:
             elif kind in ("opens", "process", "ticked"):
                 if depth < _DEEPEST:
                     reader = _Reader(piece[kind]) if kind == "ticked" else self
-                    found += reader.commands(depth + 1, until_bracket=kind != "ticked")
+                    found += reader.commands(depth + 1, (*subshell, self._at), until_bracket=kind != "ticked")
                 parts.append(self._line[piece.start() : self._at])
             elif kind:
                 parts.append(piece[kind])
@@ -118,9 +130,27 @@ class _Reader:
                     break
         self._document_ends = []
 
+    def _started(
+        self,
+        words: list[str],
+        written: str,
+        writes: list[str],
+        then: str,
+        depth: int,
+        subshell: tuple[int, ...],
+    ) -> list[Command]:
+        """The command that `words` start in the end, and those of the script that it hands to a shell."""
+        env, wrappers, words = _unwrapped(words)
+        if not (words or writes):
+            return []
+        found = [Command(tuple(words), env, wrappers, written, tuple(writes), then, depth > 0, subshell)]
+        if words and depth < _DEEPEST and (script := _script_in(words)):
+            found += _Reader(script).commands(depth + 1, (*subshell, -self._at))
+        return found
 
-def _started(words: list[str], written: str, writes: list[str], then: str, depth: int) -> list[Command]:
-    """The command that `words` start in the end, and those of the script that it hands to a shell."""
+
+def _unwrapped(words: list[str]) -> tuple[tuple[str, ...], tuple[str, ...], list[str]]:
+    """The assignments, the wrappers, and the words that are left."""
     env, wrappers, at = [], [], 0
     while at < len(words):
         name = program_of(words[at])
@@ -132,12 +162,7 @@ def _started(words: list[str], written: str, writes: list[str], then: str, depth
             at = after
         else:
             break
-    if at == len(words):
-        return []
-    found = [Command(tuple(words[at:]), tuple(env), tuple(wrappers), written, tuple(writes), then, depth > 0)]
-    if depth < _DEEPEST and (script := _script_in(words[at:])):
-        found += _Reader(script).commands(depth + 1)
-    return found
+    return tuple(env), tuple(wrappers), words[at:]
 
 
 def _after_options(words: list[str], at: int, wrapper: str) -> int:
