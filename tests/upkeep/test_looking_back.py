@@ -21,19 +21,19 @@ def test_only_the_acceptance_that_was_taken_back_is_marked(kb, knowledge, propos
     assert knowledge.log_entry(first.commit)[0] == first
 
 
-def test_a_rename_is_not_a_rewrite(kb, knowledge, repo, git):
+def test_a_rename_is_not_a_rewrite(kb, opened, repo, git):
     commit_note(repo, NOTE, FRIDAYS + "\n")
     git("mv", NOTE, "memories/freeze.md")
-    knowledge.commit()
+    opened.commit()
     assert f"{NOTE} renamed to memories/freeze.md" in kb("log").output
-    _, (edit,) = knowledge.log_entry(knowledge.log()[0].commit)
+    _, (edit,) = opened.log_entry(opened.log()[0].commit)
     assert (edit.path, edit.before) == ("memories/freeze.md", edit.after)
 
 
 @pytest.mark.parametrize(
     ("side", "kept", "lost"), [("theirs", "Monday", "Sunday"), ("mine", "Sunday", "Monday")]
 )
-def test_the_newest_entry_after_a_sync_is_the_text_that_won(knowledge, repo, git, home, side, kept, lost):
+def test_the_newest_entry_after_a_sync_is_the_text_that_won(opened, repo, git, home, side, kept, lost):
     commit_note(repo, NOTE, FRIDAYS + "\n")
     run_git(home, "clone", "-q", "--bare", "--single-branch", repo, "remote.git")
     run_git(home, "clone", "-q", "remote.git", "other")
@@ -41,8 +41,8 @@ def test_the_newest_entry_after_a_sync_is_the_text_that_won(knowledge, repo, git
     commit_note(home / "other", NOTE, "Monday\n")
     run_git(home / "other", "push", "-q")
     commit_note(repo, NOTE, "Sunday\n")
-    knowledge.sync(prefer=side)
-    _, (edit,) = knowledge.log_entry(knowledge.log()[0].commit)
+    opened.sync(prefer=side)
+    _, (edit,) = opened.log_entry(opened.log()[0].commit)
     assert (edit.before.decode(), edit.after.decode()) == (f"{lost}\n", f"{kept}\n")
 
 
