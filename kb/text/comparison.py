@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import lru_cache
 
 from kb.text.lead_ins import without_lead_in
 from kb.text.sentences import sentences
@@ -49,10 +50,11 @@ def are_similar(first: frozenset[str], second: frozenset[str]) -> bool:
 
 def _canonical_sentence(sentence: str) -> str:
     plain = without_lead_in(_EMPHASIS.sub(r"\2", sentence)).translate(_IGNORED)
-    form = " ".join(_canonical_word(word) for word in plain.split() if word not in ("-", ",", ";", ":"))
+    form = " ".join([_canonical_word(word) for word in plain.split() if word not in ("-", ",", ";", ":")])
     return form if form.isascii() else _UNSPACED.sub(r"\1", form)
 
 
+@lru_cache(maxsize=4096)
 def _canonical_word(word: str) -> str:
     # Signs that stand alone or inside a word count, as in `git add .` and 3.11, and so does a flag's case.
     bare = word.lstrip("(").rstrip(").,;:!?") or word[0]

@@ -1,16 +1,18 @@
 """In which runs the person said a note again, or its failure happened. Nothing here guesses at meaning."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from kb.candidates.evidence import Evidence
 from kb.index.index import Indexed
-from kb.review.builtin.findings import findings
+from kb.review.builtin.commands import actions
 from kb.runs.review_log import ReviewLog
+from kb.runs.run import Run, ToolCall
 from kb.store.local.state import State
-from kb.text.comparison import canonical, canonical_sentences
+from kb.text.comparison import canonical_sentences
 from kb.upkeep.stats.timeline import Reach, Timeline
 
 _LONGEST_READ = 20_000
@@ -27,23 +29,7 @@ class Recurrence:
     def __init__(self, state: State, timeline: Timeline) -> None:
         self._turns, self._typed_in = timeline.turns, timeline.typed_in
         self._repeats = ReviewLog(state).repeats()
-        self._failed_in: dict[str, set[str]] = defaultdict(set)
-        """For the text of each fix, the runs that had its failure."""
-        self._fixed_by: dict[Evidence, str] = {}
-        errors: dict[str, dict[str, str]] = defaultdict(dict)
-        for finding in findings(state):
-            if finding.kind == "failure":
-                details, fix = finding.details, canonical(finding.details.text)
-                self._failed_in[fix].add(finding.run)
-                self._fixed_by[Evidence(finding.run, details.quotes[0])] = fix
-                if details.error:
-                    errors[details.failed][_lasting(details.error)] = fix
-        # The same command with the same line of error is the same failure, whatever the agent did next.
-        for run, turn in self._turns.items():
-            for command, output in turn.failures:
-                for error, fix in errors.get(command, {}).items():
-                    if error in _lasting(output):
-                        self._failed_in[fix].add(run)
+        self._failures = timeline.failures
 
     def of(
         self,
@@ -61,14 +47,31 @@ class Recurrence:
             text = (note.body or note.description)[:_LONGEST_READ]
             for sentence in canonical_sentences(_NO_STATEMENT.sub("", text)):
                 said |= self._typed_in.get(sentence, set())
-            failed |= self._failed_in.get(canonical(text), set())
+            learned_from = [each for each in quotes if each.run in cited]
             # A model or an edit may have reworded the lesson, and the person will repeat their own words.
-            for each in (each for each in quotes if each.run in cited):
+            for each in learned_from:
                 typed = [self._typed_in.get(sentence, set()) for sentence in canonical_sentences(each.quote)]
                 if typed and each.run in (runs := set.intersection(*typed)):
                     said |= runs
-                failed |= self._failed_in.get(self._fixed_by.get(each, ""), set())
+            # A fix quotes the command that failed, and then its line of error.
+            for command, error in pairwise(learned_from):
+                if command.run == error.run:
+                    failed |= self._failed_like(command.quote, error.quote)
         return Seen(self._within(reach, said - failed), self._within(reach, failed))
+
+    def _failed_like(self, command: str, error: str) -> set[str]:
+        """The same command with the same line of error is the same failure, whatever the agent did next."""
+        heads, error = _heads(command), _lasting(error)
+        programs = {head.partition(" ")[0] for head in heads}
+        return {
+            failure.run
+            for program in programs
+            for failure in self._failures
+            if error
+            and program in failure.command
+            and error in _lasting(failure.output)
+            and heads & _heads(failure.command)
+        }
 
     def _within(self, reach: Reach, runs: set[str]) -> set[str]:
         return {
@@ -76,6 +79,13 @@ class Recurrence:
         }
 
 
+def _heads(line: str) -> set[str]:
+    """The commands of a line that do its work, without that day's arguments."""
+    done = actions(Run("", tools=[ToolCall("bash", line)]))
+    return {action.head for action in done if action.words and action.role != "look"}
+
+
+@lru_cache(maxsize=50_000)
 def _lasting(error: str) -> str:
     """Without the folders and numbers that differ from one checkout or day to the next."""
     return " ".join(_VARYING.sub("", error).split())

@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from kb.base.layout import GLOBAL
 from kb.index.index import Index, Indexed
-from kb.review.builtin.commands import actions
 from kb.review.builtin.findings import is_reviewable
-from kb.runs.run import Run
 from kb.runs.store import RunStore
+from kb.runs.tools import is_shell
 from kb.store.repository import Repository
 from kb.text.comparison import canonical_sentences
 
@@ -24,8 +23,12 @@ class Turn(NamedTuple):
     project: str
     session: str
     finished_at: str
-    failures: list[tuple[str, str]]
-    """Each command that failed, without that day's arguments, and its output."""
+
+
+class Failure(NamedTuple):
+    run: str
+    command: str
+    output: str
 
 
 class Timeline:
@@ -35,6 +38,7 @@ class Timeline:
         histories = sorted((repository.projects.names(name) for (name,) in renamed), key=len)
         self._present_names = {name: names[0] for names in histories for name in names}
         self.turns: dict[str, Turn] = {}
+        self.failures: list[Failure] = []
         self.typed_in: dict[str, set[str]] = defaultdict(set)
         """For each sentence in its canonical form, the runs in which the person typed it."""
         self.previous_end: dict[str, str] = {}
@@ -49,7 +53,12 @@ class Timeline:
                 # A single word, such as "Never.", says nothing without what came before it.
                 if " " in sentence or not sentence.isascii():
                     self.typed_in[sentence].add(run.id)
-            self.turns[run.id] = Turn(project, run.session, run.finished_at, _failures(run))
+            self.turns[run.id] = Turn(project, run.session, run.finished_at)
+            self.failures += (
+                Failure(run.id, call.input, call.output)
+                for call in run.tools
+                if not (call.ok or call.stopped) and is_shell(call)
+            )
             self._times[project].append(run.finished_at)
             self._times[None].append(run.finished_at)
             if run.session in ends:
@@ -74,10 +83,3 @@ class Timeline:
         lists = [self._times[project] for project in projects if project in self._times]
         before = sum(bisect_left(times, moment) for times in lists)
         return before, sum(map(len, lists)) - before
-
-
-def _failures(run: Run) -> list[tuple[str, str]]:
-    if all(call.ok for call in run.tools):
-        return []
-    failed = (action for action in actions(run) if not (action.call.ok or action.call.stopped))
-    return [(action.head, action.call.output) for action in failed if action.words]
