@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from kb.base import calls
 from kb.clients.instruction_files import InstructionFile, folders_down_to, read_all
 
-EventKind = Literal["start", "prompt", "compaction", "turn end", "session end"]
+EventKind = Literal["start", "prompt", "compaction", "turn end", "session end", "call"]
 SHARED_SKILLS = ".agents/skills"
 # Seconds. Clients are told to wait longer, so that it is kb that gives up, and quietly.
 HOOK_DEADLINE = 5
@@ -28,6 +29,8 @@ class Event(NamedTuple):
     prompt: str
     lost_context: bool
     """The agent has lost what it was given, by compaction or /clear."""
+    call: "calls.Call | None" = None
+    """What the agent is about to do, where it runs a command or changes a file."""
 
 
 class HookReply(NamedTuple):
@@ -40,6 +43,8 @@ class HookReply(NamedTuple):
     skills_changed: bool = False
     swallows: bool = False
     """The prompt was an answer to kb, such as `kb yes`. It must reach no model, and `notice` says what it did."""
+    denial: str = ""
+    """The call must not run, and this tells the model why."""
 
 
 class Client:
@@ -52,6 +57,8 @@ class Client:
     """The variables that it sets in its agent's shell, each with the name that kb records for that shell."""
     events: Mapping[str, EventKind]
     """The hook events that kb asks for."""
+    matchers: Mapping[str, str] = {}
+    """For an event that kb wants only in some cases, such as for some tools: the client's pattern for those."""
     opens_with_prompt = False
     """It gets the notes for a session's start with the first prompt."""
     answer_word = ""
@@ -94,7 +101,13 @@ class Client:
             transcript=os.path.abspath(os.path.expanduser(transcript)) if transcript else "",
             prompt="" if prompt.startswith("<task-notification>") else prompt,
             lost_context=kind == "compaction" or payload.get("source") in ("compact", "clear"),
+            call=self.read_call(payload) if kind == "call" else None,
         )
+
+    def read_call(self, payload: Mapping[str, Any]) -> "calls.Call | None":
+        """A payload with these three keys is also read by the hook's first look, which loads no client."""
+        folder = _text(payload, "cwd") or os.getcwd()
+        return calls.call_from(_text(payload, "tool_name"), payload.get("tool_input"), folder)
 
     def format_reply(self, event: Event, reply: HookReply) -> dict[str, Any]:
         """The JSON object for the hook to print. If it is empty, nothing is printed."""
@@ -103,7 +116,13 @@ class Client:
         output: dict[str, Any] = {}
         if reply.notice:
             output["systemMessage"] = reply.notice
-        if reply.context:
+        if reply.denial:
+            output["hookSpecificOutput"] = {
+                "hookEventName": event.name,
+                "permissionDecision": "deny",
+                "permissionDecisionReason": reply.denial,
+            }
+        elif reply.context:
             output["hookSpecificOutput"] = {"hookEventName": event.name, "additionalContext": reply.context}
         return output
 

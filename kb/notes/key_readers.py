@@ -5,13 +5,18 @@ from __future__ import annotations
 import json
 import posixpath
 import re
+import shlex
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal
 
-from kb.base import globs, project_names
+from kb.base import globs, project_names, shell
 from kb.base.clock import timestamp
 from kb.base.dependency import Dependency
 from kb.base.display import one_line
+from kb.base.guard import Guard
+from kb.notes import typed_guards
 
 if TYPE_CHECKING:
     from kb.notes.yaml_entries import Entry
@@ -21,14 +26,16 @@ Severity = Literal["error", "warning"]
 ORIGINS = ("owner", "imported", "learned")
 _NOTHING = ("null", "~", "[]")
 _LONGEST_GLOB = 500
+_LONGEST_GUARD, _MOST_GUARDS = 500, 50
 
 
 class Unusable(ValueError):
     """A value that kb cannot use. The message goes on from the key's name."""
 
-    def __init__(self, message: str, severity: Severity = "error") -> None:
+    def __init__(self, message: str, severity: Severity = "error", rest: object = None) -> None:
+        """`rest` is the part of the value that can still be used."""
         super().__init__(message)
-        self.severity = severity
+        self.severity, self.rest = severity, rest
 
 
 def text(entry: Entry) -> str | None:
@@ -141,6 +148,80 @@ def dependency_from(item: object) -> Dependency:
     if re.match(r"[/~]|[A-Za-z]:|\.\.(?:/|$)", path) or "\0" in path:
         raise ValueError(f"{one_line(path, 80)} is outside the project")
     return Dependency(path=path, contains=item.get("contains", ""))
+
+
+def guards(entry: Entry) -> tuple[Guard, ...] | None:
+    """One that cannot be read stops nothing. The others hold, and the note is still given."""
+    usable, causes = [], []
+    for number, item in enumerate(_guard_items(entry), 1):
+        try:
+            if number > _MOST_GUARDS:
+                causes.append(f"a note can have only {_MOST_GUARDS}")
+                break
+            usable.append(guard_from(item))
+        except ValueError as error:
+            causes.append(f"in number {number}, {error}")
+    found = tuple(dict.fromkeys(usable)) or None
+    if causes:
+        forms = "Write each as `- command: npm install`, `- path: dist/**` or `- contains: TEXT`."
+        message = f"has a guard that cannot be read, and so stops nothing: {'; '.join(causes[:3])}. {forms}"
+        raise Unusable(message, "warning", found)
+    return found
+
+
+def guard_from(item: object) -> Guard:
+    """Raises ValueError with the cause."""
+    if not item or not isinstance(item, dict):
+        raise ValueError(f"{one_line(str(item), 40)!r} is not `key: text`")
+    values = {str(key).lower(): value for key, value in item.items()}
+    for key, value in values.items():
+        if key not in Guard._fields:
+            raise ValueError(f"`{one_line(key, 40)}` is none of command, path and contains")
+        if not isinstance(value, str) or not value.strip():
+            raise ValueError(f"`{key}` must be one text, and not empty")
+        if len(value) > _LONGEST_GUARD:
+            raise ValueError(f"`{key}` is over {_LONGEST_GUARD} characters")
+    command, path = values.get("command", "").strip(), values.get("path", "").strip()
+    if path.startswith("!"):
+        raise ValueError("`path` names what to stop, so it cannot start with `!`")
+    if command:
+        _check_command(command)
+    return Guard(command, checked_glob(path), values.get("contains", ""))
+
+
+def _check_command(command: str) -> None:
+    try:
+        words = shlex.split(command)
+    except ValueError:
+        raise ValueError("`command` has a quote that is not closed") from None
+    commands = shell.commands_in(command)
+    if (
+        len(commands) != 1
+        or commands[0].env
+        or commands[0].then != "\n"
+        or commands[0].writes
+        or not words[0]
+    ):
+        raise ValueError("`command` must be a program and its words, with no `|`, `&&`, `>` or NAME=value")
+
+
+def enforcement(entry: Entry) -> str | None:
+    said = entry.value.strip().lower() if isinstance(entry.value, str) else entry.written
+    if entry.written and entry.written not in _NOTHING and said not in ("remind", "block"):
+        raise Unusable("should be remind or block; it counts as remind.", "warning")
+    return "block" if said == "block" else None
+
+
+def _guard_items(entry: Entry) -> Sequence[object]:
+    if entry.written in _NOTHING:
+        return []
+    if isinstance(entry.value, str):
+        with suppress(ValueError, RecursionError):
+            if entry.value.startswith(("[", "{")):
+                return _items(entry)
+    elif not typed_guards.is_misread(entry.written):
+        return _items(entry)
+    return typed_guards.items_in(entry.written)
 
 
 def _items(entry: Entry) -> list[Value]:

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from kb.base.dependency import Dependency
+from kb.base.guard import Guard
 from kb.base.layout import GLOBAL
 from kb.notes import key_readers as read
 
@@ -53,6 +54,10 @@ class Keys:
     """Given at every start, before all others."""
     paths = Key[tuple[str, ...]](read.path_globs, (), indexed=True)
     """Where in a project it holds: see `kb.base.globs.covers`. Empty for everywhere."""
+    guards = Key[tuple[Guard, ...]](read.guards, (), item=Guard, indexed=True)
+    """The calls that break the lesson."""
+    enforce = Key(read.enforcement, "remind")
+    """`remind` stops a matching call once a session, and `block` every time."""
     keywords = Key[tuple[str, ...]](read.words, ())
     supersedes = Key[tuple[str, ...]](read.words, ())
     links = Key[tuple[str, ...]](read.words, ())

@@ -163,6 +163,8 @@ def _read_keys(note: Note, entries: dict[str, Entry]) -> None:
                 setattr(note, name, value)
         except Unusable as error:
             note.problems.append(Problem(note.path, entry.line, f"`{name}` {error}", error.severity))
+            if error.rest is not None:
+                setattr(note, name, error.rest)
 
 
 def _scope_from_folder(note: Note) -> str:

@@ -102,7 +102,13 @@ def _read_key_by_key(lines: list[str], first_line: int) -> Iterator[Pair]:
             raise Malformed(first_line + row, cause)
     for row, group in groups.items():
         key, written = _key_of(group[0]), _after_key(_entry_text(group)).removesuffix("\n")
-        yield Pair(key, _value(key.lower(), written, first_line + row), row)
+        try:
+            value = _value(key.lower(), written, first_line + row)
+        except Malformed:
+            if key.lower() != "guards":  # A slip there must not cost the lesson. Its reader reports it.
+                raise
+            value = _as_typed(written)
+        yield Pair(key, value, row)
 
 
 def _value(key: str, written: str, line: int) -> Value:

@@ -1,17 +1,9 @@
 """What kind of thing a tool call is, whichever client made it."""
 
+from kb.base.guard import STOPPED
+from kb.base.tool_names import EDITORS, SHELLS
 from kb.runs.run import ToolCall
 
-SHELLS = frozenset({
-    "bash", "sh", "zsh", "shell", "powershell", "terminal", "exec_command", "shell_command", "local_shell",
-    "container.exec", "run_shell_command", "run_command", "run_shell", "run_terminal_cmd", "execute_bash",
-    "execute_command",
-})  # fmt: skip
-EDITORS = frozenset({
-    "edit", "multiedit", "write", "notebookedit", "apply_patch", "patch", "replace", "write_file",
-    "edit_file", "create_file", "delete_file", "str_replace", "str_replace_editor",
-    "str_replace_based_edit_tool",
-})  # fmt: skip
 VIEWERS = frozenset(
     {"read", "read_file", "notebookread", "view", "view_image", "ls", "list", "list_directory"}
 )
@@ -35,3 +27,8 @@ def shows_files(tool: ToolCall) -> bool:
 def changes_files(tool: ToolCall) -> bool:
     """It edits, writes or patches. Its input is the path, or one path a line."""
     return tool.name.lower() in EDITORS
+
+
+def stopped_by_kb(tool: ToolCall) -> bool:
+    """A guard denied it, so it never ran."""
+    return tool.stopped and tool.output.startswith(STOPPED)

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol, TypedDict
 
@@ -74,6 +74,7 @@ class Hooks:
     client: str
     handlers: Mapping[str, Mapping[str, Any]]
     """For each event."""
+    matchers: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def summary(self) -> str:
@@ -88,7 +89,9 @@ class Hooks:
             _require(document, ["hooks", event], list)
             # In place, or last: Codex ties its approval of each hook to the hook's position.
             if not (found := self._own(document, event)):
-                document.put(["hooks", event, len(document.get(["hooks", event]))], {"hooks": [handler]})
+                matcher = {"matcher": self.matchers[event]} if event in self.matchers else {}
+                last = len(document.get(["hooks", event]))
+                document.put(["hooks", event, last], {**matcher, "hooks": [handler]})
             for keys in found:
                 old = document.get([*keys, "command"])
                 if (new := renewed_line(str(old), handler["command"])) != old:

@@ -48,7 +48,7 @@ class Installer:
                 "command": command + on_failure,
                 "timeout": self.timeout(event),
             }
-        return Hooks(self.client.name, handlers)
+        return Hooks(self.client.name, handlers, self.client.matchers)
 
 
 def installer_of(name: str) -> Installer:

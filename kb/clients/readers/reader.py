@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from kb.base.clock import moment
+from kb.base.guard import STOPPED
 from kb.base.json_shapes import Record
 from kb.runs.cleanup import FAILED_OUTPUT, FIRST_TOOLS, MAX_TOOLS, REQUEST, clean, clean_text
 from kb.runs.ids import run_id
@@ -16,6 +17,8 @@ from kb.runs.tools import shows_files
 
 # Longer texts are cut as they arrive, so that a turn of any size fits in memory.
 _HELD_OUTPUT = 20_000
+_DENIAL_LABEL = 1000
+"""A client puts its own words, and perhaps the hook's command, before the reason for a denial."""
 _HELD_WORDS = 200
 
 
@@ -109,6 +112,9 @@ class Turn:
 
     def result(self, call_id: str, ok: bool, output: str, stopped: bool = False) -> None:
         if tool := self.waiting.pop(call_id, None):
+            if not ok and STOPPED in output[:_DENIAL_LABEL]:
+                # No failure, and the lesson that follows must not come back as evidence.
+                output, stopped = STOPPED, True
             tool.ok, tool.stopped = ok and not stopped, stopped
             if tool.ok and shows_files(tool):
                 # An instruction file that the agent opened must not come back as evidence.
