@@ -59,6 +59,10 @@ def _reject(knowledge, home):
     return ["reject", proposed(knowledge, LESSON).id, "--reason", "incorrect"]
 
 
+def _undo(knowledge, home):
+    return ["undo", knowledge.accept(proposed(knowledge, LESSON).id).id, "--yes"]
+
+
 def _reject_in_worktree(knowledge, home):
     command = _reject(knowledge, home)
     run_git(knowledge.path, "worktree", "add", "-q", home / "records", "candidates")
@@ -100,7 +104,7 @@ def _sync(knowledge, home):
 
 COMMANDS = {
     "accept": _accept, "accept-update": _accept_update, "learn": _learn, "ingest": _ingest, "review": _review,
-    "reject": _reject, "reject-in-worktree": _reject_in_worktree, "purge": _purge,
+    "reject": _reject, "undo": _undo, "reject-in-worktree": _reject_in_worktree, "purge": _purge,
     "rm-sensitive": _remove_sensitive, "clear-runs": _clear_runs, "sync": _sync, "init": None,
 }  # fmt: skip
 
@@ -167,11 +171,11 @@ class Scene:
     def seen(self):
         """Everything that matters, read with stock Git and SQLite. New ids are random, so they are left out."""
         repo, git = self.repo, lambda *arguments: run_git(self.repo, *arguments, check=False)
-        log = git("log", "main", "--format=%s%n%(trailers:key=Candidate)")
+        log = git("log", "main", "--format=%s%n%(trailers:key=Candidate,key=Reopens)")
         listed = git("grep", "-E", "^(action|reason):", "candidates", "--", "pending", "accepted", "rejected")
         # Main is the authority, and moving the record is left to the next command that reads records.
         records = [
-            ("accepted" if folder == "pending" and id in log else folder, line)
+            (_folder_by_main(log, id) if id in log and folder != "rejected" else folder, line)
             for folder, id, line in re.findall(r"candidates:(\w+)/(\w+)\.md:(.*)", listed)
         ]
         with closing(sqlite3.connect(repo / ".git/kb/state.sqlite")) as db:
@@ -179,7 +183,7 @@ class Scene:
             tables = ("runs", "runs_due WHERE level = 0", "reviews")
             rows = [db.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in tables]
         seen = {
-            "main": sorted(re.sub(r"Candidate: \w+", "Candidate", log).split("\n")),
+            "main": sorted(re.sub(r"(Candidate|Reopens): \w+", r"\1", log).split("\n")),
             "index": git("ls-files", "--stage"),
             "status": git("--no-optional-locks", "status", "--show-stash", "--porcelain=v2"),
             "files": {
@@ -228,6 +232,10 @@ class Scene:
 
     def next_command(self, rng):
         return rng.choice([["status"], ["search", "deploy"], ["runs"], self.command])
+
+
+def _folder_by_main(log, id):
+    return "pending" if f"Reopens: {id}" in log else "accepted"
 
 
 def _differences(seen, expected):

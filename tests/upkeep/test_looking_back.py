@@ -24,7 +24,7 @@ def test_only_the_acceptance_that_was_taken_back_is_marked(kb, knowledge, propos
 def test_a_rename_is_not_a_rewrite(kb, opened, repo, git):
     commit_note(repo, NOTE, FRIDAYS + "\n")
     git("mv", NOTE, "memories/freeze.md")
-    opened.commit()
+    kb("commit", "--yes")
     assert f"{NOTE} renamed to memories/freeze.md" in kb("log").output
     _, (edit,) = opened.log_entry(opened.log()[0].commit)
     assert (edit.path, edit.before) == ("memories/freeze.md", edit.after)
