@@ -195,11 +195,25 @@ class Life(RuleBasedStateMachine):
     def revert(self, number, with_git):
         record = self.pick(self.can_be_reverted, number)
         if with_git:
-            self.git("revert", "--no-edit", self.git("log", "--format=%H", f"--grep=^Candidate: {record.id}"))
+            self.git(
+                "revert", "--no-edit", self.git("log", "-1", "--format=%H", f"--grep=^Candidate: {record.id}")
+            )
         else:
             self.knowledge.revert(record.id)
         record.folder = "rejected"
         self.commit(record.path, record.before)
+
+    def can_be_undone(self, record):
+        return self.can_be_reverted(record) or (is_rejected(record) and not record.is_purged)
+
+    @precondition(lambda life: any(map(life.can_be_undone, life.records)))
+    @rule(number=ANY)
+    def undo(self, number):
+        record = self.pick(self.can_be_undone, number)
+        self.knowledge.undo(record.id)
+        if is_accepted(record):
+            self.commit(record.path, record.before)
+        record.folder = "pending"
 
     @precondition(lambda life: life.committed)
     @rule(number=ANY)
