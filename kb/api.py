@@ -27,7 +27,19 @@ from kb.review.bounds import ledger
 from kb.review.providers import offers
 from kb.runs import recorder, review_log
 from kb.runs import store as run_store
-from kb.sharing import exports, imports, project_export, pull_requests, remote, sync, teams
+from kb.sharing import (
+    background,
+    consent,
+    exports,
+    imports,
+    project_export,
+    pull_requests,
+    remote,
+    shared_notes,
+    standing,
+    sync,
+    teams,
+)
 from kb.store.local import settings_file
 from kb.store.projects import chosen_place
 from kb.store.repository import Repository
@@ -83,11 +95,15 @@ T = TypeVar("T")
 def _links_skills(
     method: Callable[Concatenate[KnowledgeBase, P], T],
 ) -> Callable[Concatenate[KnowledgeBase, P], T]:
-    """For a method that may commit to main: connected clients have a skill as soon as main does."""
+    """For a method that may commit to main: clients have a skill as soon as main does, and so do remotes."""
 
     @wraps(method)
     def linking(self: KnowledgeBase, /, *arguments: P.args, **options: P.kwargs) -> T:
-        with skill_updates.changed_skills_linked(self.repository):
+        with (
+            background.commits_sent_on(self.repository),
+            skill_updates.changed_skills_linked(self.repository),
+            shared_notes.own_copies_retired(self.repository),
+        ):
             return method(self, *arguments, **options)
 
     return linking
@@ -638,6 +654,21 @@ class KnowledgeBase:
         self.maintain()
         return results
 
+    def sync_status(self) -> list[standing.Standing]:
+        """How this repository and each team's stand with their remotes, as of the last fetch."""
+        return standing.standings(self.repository)
+
+    def allow_background_sync(self, allowed: bool = True, remote: str | None = None) -> None:
+        """Pull when a session starts and push after a commit, or stop. With `remote`, only for that address.
+
+        The answer lapses when a remote's address changes.
+        """
+        consent.record(self.repository, allowed, remote)
+
+    def share(self, note: str) -> Candidate:
+        """Propose one's own note in its project's team repository. The own copy goes when that is active."""
+        return shared_notes.share(self.queue(), self.place, *self._find_note(note))
+
     def submit(self, id: str, *, with_evidence: bool = False) -> pull_requests.Submission:
         """Ask the approver, push the branch `learn/<id>`, and open its pull request where `gh` can."""
         return pull_requests.submit(self.queue(), id, self.approve, with_evidence)
@@ -654,6 +685,10 @@ class KnowledgeBase:
     def attach(self, source: str) -> Path:
         """Send this project's lessons to the team's repository at an address or in a folder, and recall from it."""
         return teams.attach(self.repository, self.place, source)
+
+    def point_to_team(self) -> Path:
+        """Ask the approver, and write the team's address into the project, for newcomers. Returns the file."""
+        return teams.point(self.repository, self.place, self.approve)
 
     @_links_skills
     def detach(self) -> Path:

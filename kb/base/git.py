@@ -1,6 +1,7 @@
 """Runs the `git` program."""
 
 import os
+import signal
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
@@ -50,6 +51,27 @@ def try_git(
         raise KbError(
             "kb needs the `git` program, which is not on PATH. Install Git and try again."
         ) from None
+
+
+def try_git_within(
+    seconds: float, folder: Path, *arguments: str, env: Mapping[str, str]
+) -> subprocess.CompletedProcess[bytes]:
+    """Run Git away from the terminal. When the time is up it fails, and so does the `ssh` that it started."""
+    command = ["git", *_IN_UTF8, "-C", str(folder), *arguments]
+    with subprocess.Popen(
+        command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env=environment() | dict(env),
+        start_new_session=True,
+    ) as process:
+        try:
+            output, errors = process.communicate(timeout=seconds)
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGTERM)  # Git removes its locks on this signal.
+            output, errors = b"", b"No answer came within %d seconds" % seconds
+    return subprocess.CompletedProcess(command, process.returncode, output, errors)
 
 
 def git_bytes(

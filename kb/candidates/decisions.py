@@ -38,7 +38,10 @@ def change_of(repository: Repository, candidate: Candidate) -> Change:
         summary=f"{_VERBS[candidate.action]}: {about}",
         edits=tuple(edits),
         author=identity(
-            f"{candidate.agent} {candidate.runs[0]}".strip() if candidate.runs else "kb tidy", RUN_EMAIL
+            f"{candidate.agent} {candidate.runs[0]}".strip()
+            if candidate.runs
+            else candidate.agent or "kb tidy",
+            RUN_EMAIL,
         ),
         trailers=candidate.trailers,
         team=candidate.team,

@@ -64,7 +64,7 @@ def _in_place(repository: Repository, old: Candidate, typed: Note, version: str 
         removes = {}
     new = replace(old, action="update" if base else "create", content=note.text, base=base, removes=removes)
     if old.action == "create" and not base and EditedOut(old.note, typed).are_in(note.name):
-        return _placed(repository, new, note.scope, _name_for(note))
+        return placed(repository, new, note.scope, _name_for(note))
     return new
 
 
@@ -82,10 +82,11 @@ def _as_new_note(queue: Queue, old: Candidate, typed: Note) -> Candidate:
     keeps_name = old.action == "create" or old.kind == "skill"
     name = note.name if keeps_name and not EditedOut(old.note, typed).are_in(note.name) else _name_for(note)
     new = replace(old, action="create", content=text, base="", removes={}, similar=similar)
-    return _placed(keeper, new, note.scope, name)
+    return placed(keeper, new, note.scope, name)
 
 
-def _placed(repository: Repository, candidate: Candidate, scope: str, name: str) -> Candidate:
+def placed(repository: Repository, candidate: Candidate, scope: str, name: str) -> Candidate:
+    """The candidate at a path that no note and no other candidate in that repository has."""
     branch = CandidatesBranch(repository)
     others = [*branch.records("pending"), *branch.records("possible")]
     held = {other.path for other in others if other.id != candidate.id}

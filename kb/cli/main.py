@@ -59,6 +59,7 @@ SECTIONS = {
         "stats": "Show whether the lessons help.",
     },
     "Share": {
+        "share": "Offer a note of yours to the team.",
         "submit": "Open a pull request for a candidate.",
         "sync": "Pull and push main.",
         "team": "Attach a project to a team's repository.",

@@ -89,7 +89,7 @@ def _give_notes(home: Home, client: Client, event: Event) -> None:
     _print(client, event, reply)
     if event.kind == "start":
         # Picks up what a closed terminal or a restart left undone.
-        jobs.submit(home, Job(client.name))
+        jobs.submit(home, Job(client.name, started=True))
     elif index_is_behind:
         jobs.submit(home, Job(NOTES))
 

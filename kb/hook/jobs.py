@@ -10,13 +10,13 @@ from kb.base.launcher import python_command
 from kb.base.layout import Home
 from kb.hook import small_files
 
-NOTES = "notes"
+NOTES, SYNC = "notes", "sync"
 _QUEUE, _LOCK = "queue", "worker.lock"
 
 
 class Job(NamedTuple):
     source: str
-    """A client, `git`, or NOTES where only the index and the links need a look."""
+    """A client, `git`, NOTES where only the index and the links need a look, or SYNC after a commit."""
     transcript: str = ""
     folder: str = ""
     """Where Git committed."""
@@ -25,6 +25,8 @@ class Job(NamedTuple):
     at: float = 0
     ended: str = ""
     """The session that is over."""
+    started: bool = False
+    """A session has begun."""
 
 
 def submit(home: Home, job: Job) -> None:

@@ -10,13 +10,15 @@ from kb import gate
 from kb.base import project_names
 from kb.base.errors import Conflict, KbError
 from kb.base.git import environment, git, try_git
+from kb.base.layout import GLOBAL
 from kb.base.secrets import redact
+from kb.candidates import revisions
 from kb.candidates.branch import Step
 from kb.candidates.decisions import acceptable, change_of
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate, Folder
 from kb.notes.change import Approver, Change
-from kb.sharing import rewrites
+from kb.sharing import rewrites, shared_notes
 from kb.sharing.remote import Behind, Remote, error_text
 
 _GH_SECONDS = 60
@@ -37,9 +39,10 @@ class Submission:
 
 def submit(queue: Queue, prefix: str, approve: Approver | None, with_evidence: bool = False) -> Submission:
     """An accepted candidate can be submitted too, for when a protected main refused it."""
-    candidate = queue.get(prefix)
-    if candidate.status != "accepted":
-        candidate = acceptable(queue, candidate.id)
+    named = queue.get(prefix)
+    if named.status != "accepted":
+        named = acceptable(queue, named.id)
+    candidate = _for_its_team(queue, named)
     branch = queue.branch_of(candidate)
     repository, remote, name = branch.repository, Remote.of(branch.repository), f"learn/{candidate.id}"
     base = rewrites.fetch(remote)
@@ -49,6 +52,8 @@ def submit(queue: Queue, prefix: str, approve: Approver | None, with_evidence: b
     change = change_of(repository, candidate)
     gate.validate(change)
     gate.ask(change, approve)
+    if candidate.repository != named.repository:
+        candidate = _handed_over(queue, named, candidate)
 
     pushed_before = (
         try_git(repository.root, "rev-parse", "-q", "--verify", f"refs/kb/{name}").stdout.decode().strip()
@@ -81,6 +86,34 @@ def submit(queue: Queue, prefix: str, approve: Approver | None, with_evidence: b
         description,
         notice,
     )
+
+
+def _for_its_team(queue: Queue, candidate: Candidate) -> Candidate:
+    """A project's lesson from before the project was attached goes to the team too. Nothing is stored yet."""
+    own, scope = queue.repository, candidate.note.scope
+    if candidate.team or candidate.action == "delete" or candidate.kind == "profile" or scope == GLOBAL:
+        return candidate
+    place = own.projects.named(scope)
+    if not (team := own.keeper_of(place.names)).is_teams:
+        return candidate
+    if candidate.status == "accepted":
+        return shared_notes.draft(queue, place, candidate.path)
+    if candidate.action == "update" or candidate.removes or candidate.note.private:
+        raise Conflict(
+            f"{candidate.id} is about a note of your own, which the team does not have. Nothing was pushed. "
+            f"Run `kb accept {candidate.id}`, then `kb share {candidate.path}`."
+        )
+    return queue.judged(revisions.placed(team, candidate, scope, candidate.note.name))
+
+
+def _handed_over(queue: Queue, own: Candidate, teams: Candidate) -> Candidate:
+    if own.status == "accepted":
+        return shared_notes.store(queue, teams, own.path)
+    with queue.repository.locked(), queue.branch_of(teams).repository.locked():
+        queue.undecided(own.id, own.version)
+        queue.branch_of(teams).write([Step("Share", teams, "pending")])
+        queue.branch_of(own).write([Step("Move", own, None)])
+    return queue.get(own.id)
 
 
 def _require_same_targets(remote: Remote, base: str, candidate: Candidate) -> None:

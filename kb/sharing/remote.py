@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from subprocess import CompletedProcess
 
+from kb.base import project_names
 from kb.base.display import one_line
 from kb.base.errors import KbError
-from kb.base.git import git, try_git
-from kb.base.layout import checkout_at
+from kb.base.git import git, try_git, try_git_within
+from kb.base.layout import Home, checkout_at
 from kb.base.secrets import redact
 from kb.store.format import require_known_format_at
 from kb.store.outbound.push_checks import require_fit_to_push
@@ -19,6 +20,15 @@ from kb.store.repository import Repository
 
 # Git's lines that name no cause. kb gives the next step itself.
 _GENERAL_ADVICE = ("hint:", "failed to push", "To ", "Please make sure you have", "and the repository exists")
+# Git's messages are matched below, so they must not be translated.
+_IN_ENGLISH = {"LANGUAGE": "en"}
+_NO_PROMPTS = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+}
+UNATTENDED_SECONDS = 60
 
 
 class NoRemote(KbError):
@@ -39,6 +49,8 @@ class Remote:
     name: str
     branch: str
     """What main is called there."""
+    reported_to: Home | None = None
+    """Set for a sync in the background: the person's own repository, whose hooks say what was pulled."""
 
     @classmethod
     def of(cls, repository: Repository) -> "Remote":
@@ -56,6 +68,15 @@ class Remote:
     @property
     def url(self) -> str:
         return self.repository.git_config.get(f"remote.{self.name}.url", "")
+
+    @property
+    def address(self) -> str:
+        """How it is named to the person."""
+        return project_names.from_remote(self.url) or redact(self.url)
+
+    @property
+    def is_unattended(self) -> bool:
+        return self.reported_to is not None
 
     @property
     def tracking(self) -> str:
@@ -91,8 +112,10 @@ class Remote:
         raise self._unreachable(done)
 
     def _git(self, *arguments: str) -> CompletedProcess[bytes]:
-        # Git's messages are matched above, so they must not be translated.
-        return try_git(self.repository.root, *arguments, env={"LANGUAGE": "en"})
+        root = self.repository.root
+        if self.is_unattended:
+            return try_git_within(UNATTENDED_SECONDS, root, *arguments, env=_IN_ENGLISH | _NO_PROMPTS)
+        return try_git(root, *arguments, env=_IN_ENGLISH)
 
     def _unreachable(self, done: CompletedProcess[bytes]) -> KbError:
         return KbError(

@@ -4,22 +4,23 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from kb.base.errors import Conflict, KbError
-from kb.base.git import git, try_git
+from kb.base.git import try_git
 from kb.candidates.branch import CandidatesBranch
 from kb.candidates.queue import Queue
 from kb.candidates.settlement import merged_as, remember_squash, settle
 from kb.index.refresh import consult
 from kb.notes.note import errors_in
 from kb.notes.note_changes import edited_by_hand
-from kb.sharing import rewrites
+from kb.sharing import rewrites, shared_notes
+from kb.sharing.arrivals import announced, arrivals
 from kb.sharing.names_file import record_names
 from kb.sharing.remote import Behind, NoRemote, Refused, Remote
+from kb.sharing.standing import count_automatic, count_commits, record_outcome
 from kb.store.format import require_known_format
 from kb.store.git import commits, history
 from kb.store.git.branches import Moved
 from kb.store.git.merges import Side, merge_trees
 from kb.store.outbound.push_checks import require_fit_to_pull
-from kb.store.repository import Repository
 
 _TRIES = 4
 
@@ -35,6 +36,8 @@ class Synced:
     """Edits made by hand, which stay here until they are committed."""
     names: list[str] = field(default_factory=list)
     """The lines added to project-names.txt, such as `NEW was OLD`."""
+    guards: list[str] = field(default_factory=list)
+    """The new guards among what was pulled."""
     problem: str = ""
     """Why it stopped short, and how to go on."""
 
@@ -48,6 +51,7 @@ def sync_all(queue: Queue, prefer: Side | None) -> list[Synced]:
         except NoRemote:
             if branch is queue.branches[0] and not results:
                 raise
+        shared_notes.retire_own_copies(queue.repository)
     return results[::-1]
 
 
@@ -62,8 +66,9 @@ def sync(branch: CandidatesBranch, remote: Remote, prefer: Side | None = None) -
                     theirs = rewrites.fetch(remote)
                     rewrites.require_nothing_dropped(remote, theirs)
                     if theirs:
-                        result.pulled += _pull(branch, remote, theirs, prefer)
-                    result.names += record_names(repository)
+                        _pull(branch, remote, theirs, prefer, result)
+                    if not _would_ask_to_sign(remote):
+                        result.names += record_names(repository)
                     result.pushed = _push(remote, theirs)
                 break
             except (Behind, Moved):
@@ -76,6 +81,7 @@ def sync(branch: CandidatesBranch, remote: Remote, prefer: Side | None = None) -
         )
     except KbError as error:
         result.problem = str(error)
+    record_outcome(remote, result.problem)
     settle(branch)
     if result.pulled:
         consult(repository.home, lambda _: None)  # So that the very next prompt has the new notes.
@@ -84,13 +90,13 @@ def sync(branch: CandidatesBranch, remote: Remote, prefer: Side | None = None) -
     return result
 
 
-def _pull(branch: CandidatesBranch, remote: Remote, theirs: str, prefer: Side | None) -> int:
+def _pull(branch: CandidatesBranch, remote: Remote, theirs: str, prefer: Side | None, result: Synced) -> None:
     repository, root = branch.repository, branch.repository.root
     with repository.locked():
         mine = repository.main_tip()
-        incoming = _count(repository, mine, theirs)
+        incoming = count_commits(repository, mine, theirs)
         if not incoming:
-            return 0
+            return
         require_fit_to_pull(repository, mine, theirs, remote.name)
         declared = try_git(root, "cat-file", "blob", f"{theirs}:kb.toml").stdout
         require_known_format(f"kb.toml at {remote.name}", declared)
@@ -98,14 +104,25 @@ def _pull(branch: CandidatesBranch, remote: Remote, theirs: str, prefer: Side | 
             new = theirs
         else:
             new = _merged(remote, mine, theirs, prefer)
-        repository.branches.advance(repository.main, mine, new, "kb sync")
-    return incoming
+        found = arrivals(remote, mine, new)
+        with announced(remote, new, found):
+            repository.branches.advance(repository.main, mine, new, "kb sync")
+    result.pulled += incoming
+    result.guards += found.guards
+
+
+def _would_ask_to_sign(remote: Remote) -> bool:
+    """A signing key may ask for its passphrase in a window of its own."""
+    return remote.is_unattended and commits.signs(remote.repository)
 
 
 def _merged(remote: Remote, mine: str, theirs: str, prefer: Side | None) -> str:
     repository, there = remote.repository, f"{remote.name}/{remote.branch}"
     # Joining strangers would push these notes to whatever the remote happens to be.
-    if try_git(repository.root, "merge-base", mine, theirs).returncode and _count(repository, None, mine) > 1:
+    if (
+        try_git(repository.root, "merge-base", mine, theirs).returncode
+        and count_commits(repository, None, mine) > 1
+    ):
         raise Conflict(
             f"{repository.root} and {there} share no history. Nothing was changed. If it is the right remote, "
             f"run `git merge --allow-unrelated-histories {there}` there; for a team's, use `kb team attach`."
@@ -116,6 +133,10 @@ def _merged(remote: Remote, mine: str, theirs: str, prefer: Side | None) -> str:
             f"{', '.join(conflicts[:5])} changed both here and at {remote.name}. Nothing was changed. "
             f"Compare with `git -C {repository.root} diff {repository.main} {there}`, then run "
             "`kb sync --prefer mine` or `kb sync --prefer theirs`. The other version stays in the history."
+        )
+    if _would_ask_to_sign(remote):
+        raise Conflict(
+            f"Both sides have new commits, and a merge with {there} needs your signature. Run `kb sync`."
         )
     return commits.commit_tree(repository, tree, [mine, theirs], f"Merge {there}")
 
@@ -142,12 +163,10 @@ def _all_merged_there(branch: CandidatesBranch, mine: str, theirs: str) -> bool:
 def _push(remote: Remote, theirs: str | None) -> int:
     repository = remote.repository
     mine = repository.main_tip()
-    outgoing = _count(repository, theirs, mine)
+    outgoing = count_commits(repository, theirs, mine)
+    if remote.is_unattended and count_automatic(repository, theirs, mine):
+        return 0  # Any later commit would carry them along.
     if outgoing:
         remote.push(mine, remote.branch, theirs)
         rewrites.remember_tip(remote)
     return outgoing
-
-
-def _count(repository: Repository, without: str | None, tip: str) -> int:
-    return int(git(repository.root, "rev-list", "--count", tip, *([f"^{without}"] if without else [])))

@@ -9,6 +9,7 @@ from kb.base.errors import KbError
 from kb.base.place import Place
 from kb.candidates.queue import Queue
 from kb.candidates.recovery import open_queue
+from kb.hook import team_pointer
 from kb.index.index import Index
 from kb.index.refresh import consult
 from kb.index.withheld import withheld_in
@@ -21,6 +22,7 @@ from kb.review.providers.recorded_routes import route_problems
 from kb.review.reviewer_names import reviewer_in
 from kb.review.unread import count_unreviewed, unread_by_a_model
 from kb.runs.store import RunStore
+from kb.sharing.standing import Standing, standings
 from kb.store.local.settings_file import attached_teams
 from kb.store.repository import Repository
 from kb.upkeep.undone import undone_acceptances
@@ -48,6 +50,10 @@ class Status:
     """Each note that agents do not get, and why."""
     problems: list[str]
     automatic: AutomaticStatus
+    sync: list[Standing]
+    """For each repository that has a remote."""
+    team_pointer: str
+    """The team's address that the project names, while it is attached to none."""
 
     @property
     def next_steps(self) -> list[str]:
@@ -68,6 +74,11 @@ class Status:
             (
                 self.notes and not (self.automatic.connected or self.automatic.not_running),
                 "Give the notes to your agents: kb connect",
+            ),
+            (any(each.needs_a_hand for each in self.sync), "Get in step with the remotes: kb sync"),
+            (
+                self.team_pointer,
+                f"The project names a team's lessons. If you trust them: kb team attach {self.team_pointer}",
             ),
             (self.automatic.not_running, "Get the hooks running, as Problems says"),
         ]
@@ -102,6 +113,10 @@ def status_of(queue: Queue, place: Place, problems: Sequence[str] = ()) -> Statu
             )
 
     problems += [*route_problems(repository.settings), *unread_problems(repository.state)]
+    remotes = standings(repository)
+    problems += [f"Sync with {each.remote} is stuck. {each.stuck}" for each in remotes if each.stuck]
+    if place.checkout and team_pointer.address_in(place.checkout) == "":
+        problems.append(f"{place.checkout / team_pointer.FILE} holds no plain Git address, so kb ignores it.")
     uncommitted: list[str] = []
     for each in repository.with_teams():
         uncommitted += (edited := edited_by_hand(each))
@@ -133,4 +148,6 @@ def status_of(queue: Queue, place: Place, problems: Sequence[str] = ()) -> Statu
         withheld=withheld,
         problems=[*problems, *automatic.failures],
         automatic=automatic,
+        sync=remotes,
+        team_pointer=team_pointer.unattached(repository.home.state_dir, place),
     )

@@ -1,4 +1,4 @@
-"""The one background process: reads what is new in the logs, reviews it, and keeps the index and links fresh."""
+"""The one background process: reads what is new in the logs, reviews it, syncs, and refreshes the index."""
 
 from __future__ import annotations
 
@@ -13,12 +13,13 @@ from kb.base.git import environment
 from kb.base.layout import Home, locate
 from kb.candidates import queue, recovery
 from kb.hook import jobs, sessions
-from kb.hook.jobs import NOTES, Job
+from kb.hook.jobs import NOTES, SYNC, Job
 from kb.hook.skills import refresh_and_relink
 from kb.hook.waiting_candidates import pending_ids
 from kb.notes import catalog
 from kb.review import suggestions
 from kb.review.automatic import schedule
+from kb.sharing import background
 from kb.store.local import settings_file, usage
 from kb.store.local.hook_failures import record_failure, reported
 from kb.store.repository import Repository
@@ -58,7 +59,10 @@ def work(home: Home) -> None:
         if taken:
             with reported(home.state_dir, "background refresh"):
                 refresh_and_relink(home)
-        turns = [job for job in taken if job.source != NOTES]
+        if any(job.started or job.source == SYNC for job in taken):
+            with reported(home.state_dir, "background sync"):
+                _sync(home)
+        turns = [job for job in taken if job.source not in (NOTES, SYNC)]
         if turns or time.time() >= wake_at or settings != _settings_version(home):
             turns, unfinished = [*unfinished, *turns], []
             wake_at, settings = math.inf, _settings_version(home)
@@ -68,6 +72,12 @@ def work(home: Home) -> None:
             if wake_at == math.inf:
                 return
             time.sleep(_POLL)
+
+
+def _sync(home: Home) -> None:
+    with closing(Repository(home)) as repository:
+        if any(result.pulled for result in background.sync_allowed(repository)):
+            refresh_and_relink(home)
 
 
 def _learn(home: Home, turns: list[Job]) -> tuple[list[Job], float]:

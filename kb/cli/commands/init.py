@@ -4,6 +4,7 @@ from kb import KnowledgeBase
 from kb.base.layout import chosen_root
 from kb.cli import model_choice
 from kb.cli.invocation import invocation
+from kb.cli.sync_choice import ask_about_background
 from kb.cli.terminal import is_interactive, out, say
 
 _OUTCOMES = {
@@ -37,6 +38,8 @@ def command(folder: str | None, source: str | None) -> None:
         was_asked = model_choice.ask_about_model(knowledge)
         if not was_asked and knowledge.init_outcome != "unchanged":
             model_choice.offer_models(knowledge)
+    if source:
+        ask_about_background(knowledge)
     if knowledge.path != chosen_root():
         say(f"Other commands find it with `-C {knowledge.path}`, or with KB_REPO set to it.")
     say("Next: `kb review` finds lessons in your agents' logs, and `kb connect` keeps doing so.")

@@ -33,6 +33,7 @@ def command(as_json: bool) -> None:
         ("Repository", status.repository),
         ("Project", knowledge().short_name(status.project)),
         ("Team", status.team),
+        *(("Sync", standing.summary) for standing in status.sync),
         ("Reviewer", status.reviewer),
         ("Notes", kinds or "none yet"),
         ("Runs", f"{status.runs:,}, of which {status.unreviewed_runs:,} unreviewed{unread}"),

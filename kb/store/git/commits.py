@@ -57,6 +57,10 @@ def build(
     return commit_tree(repository, tree, [parent] if parent else [], text, author)
 
 
+def signs(repository: Repository) -> bool:
+    return repository.git_config.get("commit.gpgsign", "").lower() in ("true", "yes", "on", "1")
+
+
 def commit_tree(
     repository: Repository, tree: str, parents: Sequence[str], text: str, author: str | None = None
 ) -> str:
@@ -64,15 +68,14 @@ def commit_tree(
     for role, who in (("AUTHOR", author or repository.person), ("COMMITTER", repository.person)):
         name, _, email = who.removesuffix(">").rpartition(" <")
         people |= {f"GIT_{role}_NAME": name, f"GIT_{role}_EMAIL": email}
-    signs = repository.git_config.get("commit.gpgsign", "").lower() in ("true", "yes", "on", "1")
     options = [f"-p{parent}" for parent in parents]
-    if signs:
+    if signs(repository):
         options.append("-S")
     arguments = ["commit-tree", *options, tree]
     try:
         return git(repository.root, *arguments, stdin=text.encode() + b"\n", env=people | DURABLE)
     except KbError as error:
-        if not signs:
+        if not signs(repository):
             raise
         raise KbError(
             f"{str(error).rstrip('.')}. Nothing was committed. `commit.gpgsign` is on, so check that your "
