@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kb.base.layout import Home, chosen_root
 from kb.base.place import Place
 from kb.clients.client import Client, Event, HookReply
-from kb.hook import skills, suggestion_request
+from kb.hook import pulled_notice, skills, suggestion_request, team_pointer
 from kb.hook.recall.context import Context, at_start, for_prompt
 from kb.hook.recall.phrases import asking_for_lessons
 from kb.hook.sessions import Session
@@ -52,6 +52,7 @@ def reply_to(home: Home, client: Client, event: Event) -> tuple[HookReply, bool]
         texts[0] = asking_for_lessons(texts[0])
         session.given.add(_ASKED)
     notice = "" if session.told.issuperset(pending) else _notice(home, len(pending))
+    notice = "\n".join(filter(None, [*_team_news(home, client, event, place), notice]))
 
     session.given.update(*(context.marks for context in contexts))
     session.told = set(pending)
@@ -110,6 +111,14 @@ def _wants_suggestions(home: Home, client: Client, event: Event, place: Place) -
         return True
     with closing(state_for_naming(home.state_dir, BRIEFLY)) as state:
         return not ignored.Ignored(state).covers(place.project, event.folder)
+
+
+def _team_news(home: Home, client: Client, event: Event, place: Place) -> list[str]:
+    """Each is said once, so it is kept for a session in which the person can see it."""
+    if event.session != event.conversation or not client.format_reply(event, HookReply(notice="kb")):
+        return []
+    pointer = team_pointer.news(home.state_dir, place) if event.kind == "start" else ""
+    return [pulled_notice.take(home.state_dir), pointer]
 
 
 def _notice(home: Home, count: int) -> str:

@@ -9,8 +9,12 @@ from kb.upkeep import worker
 from tests.helpers import commit_note, run_git, write
 from tests.hook import client
 
-pytestmark = pytest.mark.usefixtures("only_system_tools")
 LESSON = "Always run the migrations before the seed script."
+
+
+@pytest.fixture(autouse=True)
+def connected(kb, repo, only_system_tools):
+    kb("connect", "claude", "--yes")
 
 
 @pytest.fixture
@@ -35,7 +39,7 @@ def there(forge):
 
 def told(project):
     reply = client.fire("claude", "UserPromptSubmit", project, prompt="go on")
-    return (reply or {}).get("systemMessage", "")
+    return reply.get("systemMessage", "")
 
 
 def test_a_lesson_reaches_a_second_machine_with_no_command_typed(kb, knowledge, other, forge, project):
@@ -45,7 +49,7 @@ def test_a_lesson_reaches_a_second_machine_with_no_command_typed(kb, knowledge, 
     client.settle(other.path)
     client.start(project)
     client.settle(knowledge.path)
-    assert LESSON in client.context_of(client.start(project, session_id="next"))
+    assert LESSON in client.start(project, session_id="next")
 
 
 def test_nothing_moves_without_a_yes(kb, knowledge, other, forge, session_starts):

@@ -76,9 +76,10 @@ def test_a_newcomer_is_told_of_the_team_and_not_attached(kb, knowledge, team, pr
     kb("team", "attach", team)
     kb("team", "point", "--yes")
     kb("team", "detach")
+    kb("connect", "claude", "--yes")
     with client.worker_held_back(knowledge.path):
-        assert f"kb team attach {team}" in client.start(project)["systemMessage"]
-        assert not client.start(project, session_id="next")
+        assert f"kb team attach {team}" in client.fire("claude", "SessionStart", project)["systemMessage"]
+        assert not client.fire("claude", "SessionStart", project, session_id="next")
     assert f"kb team attach {team}" in kb("status").stdout and not knowledge.teams()
 
 
