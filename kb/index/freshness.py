@@ -39,16 +39,20 @@ def is_refresh_due(indexes: Sequence[Index], place: Place) -> bool:
     """After a while, and at once when Git has acted or the likeliest folders have gained or lost a file."""
     for index in (index for index in indexes if not index.is_fresh):
         home = index.home
-        refreshed = _modified(_mark(home))
-        folders = [*KINDS, f"memories/{place.project}", f"semantics/{place.project}"]
-        watched = [f"{home.git_dir}/index", *(f"{home.root}/{folder}" for folder in folders)]
         if (
-            not 0 <= time.time() - refreshed < _SECONDS_BETWEEN_REFRESHES
+            not 0 <= time.time() - _modified(_mark(home)) < _SECONDS_BETWEEN_REFRESHES
             or head_of(home) != _indexed_head(index)
-            or max(map(_modified, watched)) > refreshed - 0.01  # File times lag the clock by a tick.
+            or shows_change(home, place)
         ):
             return True
     return False
+
+
+def shows_change(home: Home, place: Place) -> bool:
+    """Whether Git has acted since the last refresh, or the likeliest folders have gained or lost a file."""
+    folders = [*KINDS, f"memories/{place.project}", f"semantics/{place.project}"]
+    watched = [f"{home.git_dir}/index", *(f"{home.root}/{folder}" for folder in folders)]
+    return max(map(_modified, watched)) > _modified(_mark(home)) - 0.01  # File times lag the clock by a tick.
 
 
 def _indexed_head(index: Index) -> str:

@@ -12,9 +12,10 @@ from zlib import crc32
 from kb.base import git
 from kb.base.databases import is_unwritable
 from kb.base.layout import Home, checkout_at
-from kb.index import writer
+from kb.base.place import Place
+from kb.index import guard_files, writer
 from kb.index.database import copy_in_memory, discard_index, empty_database, index_file, open_database
-from kb.index.freshness import MAIN, head_of, mark_refreshed
+from kb.index.freshness import MAIN, head_of, mark_refreshed, shows_change
 from kb.index.index import Index
 from kb.notes import paths
 from kb.notes.scan import scan, signature
@@ -27,6 +28,8 @@ _PATIENT, _HURRIED = 120, 0.02
 """Seconds to wait for another process. A reader meets one only while that closes the database."""
 _HURRIED_READING = 2
 """Seconds for which a caller that cannot wait reads changed files."""
+_FEW_NOTES = 500
+"""Looking at so many files takes about two milliseconds."""
 _IN_USE = ("SQLITE_BUSY", "SQLITE_LOCKED")
 
 
@@ -56,6 +59,8 @@ def consult(home: Home, question: Callable[[list[Index]], T], refreshed: bool = 
                 if refreshing:
                     refresh(index, deadline)
                 index.db.execute("BEGIN")  # One view for the whole question, whatever others write meanwhile.
+            if refreshing:
+                guard_files.follow(indexes)
             return question(indexes)
 
     def on_disk(each: Home) -> sqlite3.Connection:
@@ -112,6 +117,16 @@ def refresh(index: Index, deadline: float | None = None) -> None:
         mark_refreshed(home, started)
 
 
+def lacks_changes(index: Index, place: Place) -> bool:
+    """Whether a note was saved since it was indexed. It is quick, and so exact only where the notes are few."""
+    if index.is_fresh:
+        return False
+    if index.count(most=_FEW_NOTES + 1) > _FEW_NOTES or head_of(index.home) != MAIN:
+        return shows_change(index.home, place)
+    tree = index.db.execute("SELECT tree FROM indexed").fetchone()[0]
+    return bool(tree != str(_digest(scan(index.home.root))))
+
+
 def index_written(home: Home, written: Collection[str]) -> None:
     """Index files that kb has just written or removed, so that the very next prompt knows of them.
 
@@ -132,6 +147,7 @@ def index_written(home: Home, written: Collection[str]) -> None:
         writer.rewrite(db, home.root, signatures, None)
         if tree := db.execute("SELECT tree FROM indexed").fetchone()[0]:
             db.execute("UPDATE indexed SET tree = ?", (str(int(tree) - _digest(before) + _digest(after)),))
+        guard_files.outdate(home, db)
 
 
 def _digest(signatures: Mapping[str, int]) -> int:
