@@ -13,7 +13,8 @@ from kb.candidates import decisions, rebase
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate
 from kb.candidates.statuses import Status
-from kb.notes.change import Change
+from kb.notes import edit_merges
+from kb.notes.change import Change, Edit
 from kb.runs import store as run_store
 from kb.store.repository import Repository
 
@@ -28,13 +29,35 @@ def listed(queue: Queue, status: Status | Literal["all"] | None, place: Place | 
         wanted = [status]
     else:
         raise KbError(f"{status!r} is not a status. Choose one of {', '.join(get_args(Status))}.")
-    return [each for each in queue.having(wanted) if place is None or each.note.applies_in(place.names)]
+    found = [each for each in queue.having(wanted) if place is None or each.note.applies_in(place.names)]
+    return _project_by_project(found) if status in (None, "awaiting_review", "possible") else found
+
+
+def _project_by_project(candidates: list[Candidate]) -> list[Candidate]:
+    """The project with the best attested candidate comes first. Obsolete ones stay at the end."""
+    scopes = dict.fromkeys(each.note.scope for each in candidates)
+    rank = {scope: number for number, scope in enumerate(scopes)}
+    return sorted(candidates, key=lambda each: (each.status == "obsolete", rank[each.note.scope]))
 
 
 def proposed_change(queue: Queue, candidate: Candidate | str) -> Change:
     found = queue.get(candidate) if isinstance(candidate, str) else candidate
     repository = queue.branch_of(found).repository
-    return replace(decisions.change_of(repository, found), team=queue.team_of(repository))
+    change = replace(decisions.change_of(repository, found), team=queue.team_of(repository))
+    if not found.moved:
+        return change
+    return replace(change, edits=tuple(_from_present(repository, found, edit) for edit in change.edits))
+
+
+def _from_present(repository: Repository, candidate: Candidate, edit: Edit) -> Edit:
+    """An obsolete candidate is compared with its note as that is now, and keeps what the note has gained."""
+    if edit.path not in candidate.moved:
+        return edit
+    present = repository.worktree.read(edit.path)
+    if present is None or edit.after is None:
+        return replace(edit, before=present)
+    both, is_clean = edit_merges.merged(edit.before or b"", present, edit.after)
+    return replace(edit, before=present, after=both if is_clean else edit.after)
 
 
 def draft_text(queue: Queue, candidate: Candidate) -> str:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kb import NotApproved
+from kb.base import layout, printed_commands
 from kb.base.display import encodable, printable
 from kb.cli import pager
 from kb.cli.invocation import invocation
@@ -30,8 +31,24 @@ def out(text: str = "", **style: Any) -> None:
     click.echo(styled(text, **style))
 
 
+def advise(text: str, **style: Any) -> None:
+    """A result in kb's own words, which may name a command."""
+    out(aimed(text), **style)
+
+
 def say(text: str = "", **style: Any) -> None:
+    say_verbatim(aimed(text), **style)
+
+
+def say_verbatim(text: str, **style: Any) -> None:
+    """For the words of a note or a run."""
     click.echo(styled(text, **style), err=True)
+
+
+def aimed(message: str) -> str:
+    """Its commands open the repository that this one did."""
+    chosen = invocation().repository if click.get_current_context(silent=True) else None
+    return printed_commands.aimed_at(layout.chosen_root(chosen), message) if chosen else message
 
 
 def out_json(value: object) -> None:

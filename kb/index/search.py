@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from kb.base.errors import NotFound
 from kb.base.layout import GLOBAL, Home
 from kb.base.place import Place
-from kb.index import links, verdicts, withheld
+from kb.index import links, typed_search, verdicts, withheld
 from kb.index.index import Index, Indexed
 from kb.index.refresh import consult
 
@@ -33,7 +33,7 @@ def matching(
     """Best first. With a `place`, only the notes that agents there may get."""
 
     def ranked(index: Index) -> Iterator[tuple[int, Indexed]]:
-        return enumerate(index.by_id(match.note_id) for match in index.found(query, place))
+        return enumerate(map(index.by_id, typed_search.found_ids(index, query, place)))
 
     def best(indexes: list[Index]) -> list[Indexed]:
         # Scores from two repositories cannot be compared, so their results take turns.
@@ -75,7 +75,7 @@ def withheld_at(
 ) -> list[withheld.Withheld]:
     def reasons(indexes: list[Index]) -> list[withheld.Withheld]:
         index, inside = _index_holding(indexes, path)
-        found = withheld.withheld_in(indexes, repository, place, catalog, inside)
+        found = withheld.withheld_in(indexes, repository, place, catalog, {inside})
         return [each for each in found if each.root == index.home.root]
 
     return consult(repository.home, reasons)

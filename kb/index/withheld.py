@@ -1,7 +1,7 @@
 """Every note that agents do not get, each judged in its own project."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,17 +38,18 @@ def withheld_in(
     repository: Repository,
     here: Place | None,
     catalog: Catalog | None,
-    only: str | None = None,
+    only: Collection[str] | None = None,
 ) -> list[Withheld]:
-    """With `only`, just the note at that path."""
+    """With `only`, just the notes at those paths."""
     found = [
         Withheld(path, index.home.root, "off_main" if reason == OFF_MAIN else "unreadable", reason)
         for index in indexes
         for path, reason in index.unreadable().items()
-        if only in (None, path)
+        if only is None or path in only
     ]
     survey = _Survey(indexes, _known_places(repository, here), here, catalog)
-    suspects = _suspects(indexes) if only is None else ((index.get(only), index) for index in indexes)
+    named = ((index.get(path), index) for index in indexes for path in only or ())
+    suspects = _suspects(indexes) if only is None else named
     found += filter(None, (survey.withheld(note, index) for note, index in suspects if note))
     return sorted(found, key=lambda each: (each.root != repository.root, each.root, each.path))
 

@@ -1,12 +1,13 @@
 """The changes that a person makes to notes: finding one, editing it, removing it, committing hand edits."""
 
 import os
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kb.base.display import counted
 from kb.base.errors import Invalid, KbError, NotFound
-from kb.base.git import git_bytes, git_list
+from kb.base.git import git_bytes, git_list, try_git
 from kb.base.layout import KINDS, shipped
 from kb.notes import paths
 from kb.notes.change import Change, Edit
@@ -18,23 +19,27 @@ from kb.store.repository import Repository
 
 
 def find_note(repositories: list[Repository], name: str) -> tuple[Repository, str]:
-    """A note by its path, the end of its path, or its name. The first repository that has it wins."""
+    """A note by its path, the end of its path, or its name.
+
+    A path means the person's own note before a team's, which its absolute path always means.
+    """
     for repository in repositories:
         wanted = as_path(repository.root, name)
         if paths.kind_of(wanted):
             paths.require_inside(wanted)
             if repository.worktree.file(wanted).is_file():
                 return repository, wanted
-        ending = f"/{name.lower().removesuffix('.md').strip('/')}"
-        found = [
-            path
-            for path in sorted(scan(repository.root))
-            if f"/{path.lower()}".removesuffix(".md").removesuffix("/skill").endswith(ending)
-        ]
-        if len(found) > 1:
-            raise KbError(f"{name!r} could be {' or '.join(found[:5])}. Give more of the path.")
-        if found:
-            return repository, found[0]
+    ending = f"/{name.lower().removesuffix('.md').strip('/')}"
+    found = {
+        paths.name_in(repositories[0].root, repository.root, path): (repository, path)
+        for repository in repositories
+        for path in sorted(scan(repository.root))
+        if f"/{path.lower()}".removesuffix(".md").removesuffix("/skill").endswith(ending)
+    }
+    if len(found) > 1:
+        raise KbError(f"{name!r} could be {' or '.join(list(found)[:5])}. Give more of the path.")
+    if found:
+        return found.popitem()[1]
     hint = near_misses(repositories, name) or "`kb search` lists them."
     raise NotFound(f"There is no note {name!r}. {hint}")
 
@@ -43,7 +48,7 @@ def near_misses(repositories: list[Repository], name: str) -> str:
     """A question that names the notes whose names hold the words of `name`; empty where none does."""
     words = paths.slug(name).split("-")
     near = sorted(
-        path
+        paths.name_in(repositories[0].root, repository.root, path)
         for repository in repositories
         for path in scan(repository.root)
         if paths.kind_of(path) and all(word in paths.name_of(path).lower() for word in words)
@@ -83,6 +88,13 @@ class OpenNote:
                         f"{path} differs from {other} only by letter case. Edit that note, or choose another name."
                     )
         return cls(repository, path, before)
+
+    def as_of(self, version: str) -> "OpenNote":
+        """For an edit that began earlier, when the note had this `version`."""
+        if not re.fullmatch("[0-9a-f]{40}", version) or not self.repository.objects.has(version):
+            raise Invalid(f"{self.path} never had the version {version!r}. Nothing was written. Open it again.")
+        before = git_bytes(self.repository.root, "cat-file", "--filters", f"--path={self.path}", version)
+        return replace(self, before=before)
 
     @property
     def draft(self) -> bytes:
@@ -137,6 +149,12 @@ def edited_by_hand(repository: Repository) -> list[str]:
         and not os.path.basename(path).startswith((".#", "#", "._"))
         and not path.endswith(("~", ".swp", ".swo", ".DS_Store", ".pyc"))
     ]
+
+
+def committed_content(repository: Repository, path: str) -> bytes | None:
+    """The file as main holds it, with the line endings that a checkout gives it."""
+    shown = try_git(repository.root, "cat-file", "--filters", f"{repository.main_tip()}:{path}")
+    return None if shown.returncode else shown.stdout
 
 
 def hand_edits(repository: Repository, summary: str | None = None) -> Change | None:

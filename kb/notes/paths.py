@@ -34,6 +34,11 @@ def name_of(path: str) -> str:
     return parts[-2] if kind_of(path) == "skill" else parts[-1][: -len(".md")]
 
 
+def name_in(own: Path, root: Path, path: str) -> str:
+    """What commands call the note at `path` in the repository `root`: a team's goes by its absolute path."""
+    return path if root == own else f"{root}/{path}"
+
+
 def require_inside(path: str) -> None:
     """Refuses a path that leaves the four folders, or that Git or another system would not take."""
     parts = path.split("/")

@@ -4,7 +4,7 @@ import shlex
 import click
 
 from kb.cli.options import knowledge, yes_option
-from kb.cli.terminal import out
+from kb.cli.terminal import advise, out, say
 from kb.cli.views import announce_purge, report_purge
 
 
@@ -15,22 +15,27 @@ from kb.cli.views import announce_purge, report_purge
 def command(name: str, sensitive: bool) -> None:
     """Remove a note, or a skill with all its files, in one commit.
 
+    It says first if agents will then get a copy of it, or a note that it superseded.
+
     \b
     kb rm memories/old-staging-host.md
     """
-    note = knowledge().note(name)
+    found = knowledge().note_details(name)
+    note, name = found.note, found.name
+    for sentence in knowledge().removal_consequences(name):
+        say(sentence, fg="yellow")
     if sensitive:
         announce_purge(knowledge().note_purge_preview(name))
     purge = knowledge().remove(name, sensitive=sensitive)
-    out(f"Removed {note.path}.")
+    out(f"Removed {name}.")
     if purge is None:
         return
     report_purge(purge)
     path = shlex.quote(posixpath.dirname(note.path) if note.kind == "skill" else note.path)
-    out(
+    advise(
         "\nkb never rewrites main. To remove the note from its history, with the commits that only touched it,\n"
-        "run this in the repository that held it (git-filter-repo is a separate install):\n\n"
-        f"  git filter-repo --force --invert-paths --path {path}\n\n"
+        "run this (git-filter-repo is a separate install):\n\n"
+        f"  git -C {shlex.quote(str(found.root))} filter-repo --force --invert-paths --path {path}\n\n"
         "That also drops reflogs and the remote's address. Until then `kb sync` pushes no commit that adds it.\n"
         "If it was pushed already, force-push main, and treat a credential in the note as leaked."
     )
