@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from kb.api import KnowledgeBase
     from kb.base.errors import Conflict, Invalid, KbError, NotApproved, NotFound
     from kb.candidates import labels
+    from kb.candidates.comparisons import Comparison
     from kb.candidates.evidence import Evidence
     from kb.candidates.purge.steps import Purge
     from kb.candidates.record import Candidate
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from kb.hook.entry import SOURCES as HOOK_SOURCES
     from kb.hook.entry import answer as answer_hook
     from kb.hook.recall.lookups import Reader
+    from kb.index.browsing import SHELVES, Listed
     from kb.logs.report import IngestReport
     from kb.notes.change import Approver, Change, Edit
     from kb.notes.edit_merges import Overtaken
@@ -37,6 +39,7 @@ if TYPE_CHECKING:
     from kb.store.local.settings import known_key as known_setting
     from kb.upkeep.connection_changes import CONNECTABLE
     from kb.upkeep.connection_plans import Plan
+    from kb.upkeep.note_details import NoteDetails
     from kb.upkeep.stats.report import TRENDS, Decisions, NoteStats, Stats
 
 # The same names, for when the program runs.
@@ -56,6 +59,10 @@ _HOMES = {
     "HOOK_SOURCES": "kb.hook.entry.SOURCES",
     "answer_hook": "kb.hook.entry.answer",
     "Reader": "kb.hook.recall.lookups.Reader",
+    "Comparison": "kb.candidates.comparisons.Comparison",
+    "SHELVES": "kb.index.browsing.SHELVES",
+    "Listed": "kb.index.browsing.Listed",
+    "NoteDetails": "kb.upkeep.note_details.NoteDetails",
     "IngestReport": "kb.logs.report.IngestReport",
     "Approver": "kb.notes.change.Approver",
     "Change": "kb.notes.change.Change",
@@ -92,12 +99,58 @@ _HOMES = {
 }
 
 __all__ = [
-    "CONNECTABLE", "HOOK_SOURCES", "MAX_BYTES", "REASONS", "SETTING_DESCRIPTIONS", "TRENDS", "WIKI_LINK",
-    "AlreadyKnown", "Approver", "Candidate", "CandidateStatus", "Change", "Conflict", "Decisions", "Edit",
-    "Evidence", "FileDiff", "IngestReport", "Invalid", "KbError", "KnowledgeBase", "Lesson", "LoggedReview",
-    "NotApproved", "NotFound", "Note", "NoteStats", "Overtaken", "Plan", "Preview", "Purge", "Reader",
-    "ReviewResult", "Row", "Run", "Side", "Span", "Spending", "Stats", "ToolCall", "answer_hook", "days_ago",
-    "dollars", "known_setting", "labels", "read_note", "run_as_json", "word_diff",
+    "CONNECTABLE",
+    "HOOK_SOURCES",
+    "MAX_BYTES",
+    "REASONS",
+    "SETTING_DESCRIPTIONS",
+    "SHELVES",
+    "TRENDS",
+    "WIKI_LINK",
+    "AlreadyKnown",
+    "Approver",
+    "Candidate",
+    "CandidateStatus",
+    "Change",
+    "Comparison",
+    "Conflict",
+    "Decisions",
+    "Edit",
+    "Evidence",
+    "FileDiff",
+    "IngestReport",
+    "Invalid",
+    "KbError",
+    "KnowledgeBase",
+    "Lesson",
+    "Listed",
+    "LoggedReview",
+    "NotApproved",
+    "NotFound",
+    "Note",
+    "NoteDetails",
+    "NoteStats",
+    "Overtaken",
+    "Plan",
+    "Preview",
+    "Purge",
+    "Reader",
+    "ReviewResult",
+    "Row",
+    "Run",
+    "Side",
+    "Span",
+    "Spending",
+    "Stats",
+    "ToolCall",
+    "answer_hook",
+    "days_ago",
+    "dollars",
+    "known_setting",
+    "labels",
+    "read_note",
+    "run_as_json",
+    "word_diff",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

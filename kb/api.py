@@ -10,16 +10,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Concatenate, Literal, ParamSpec, Self, TypeVar, Unpack
 
 from kb.base.layout import GLOBAL, Kind, chosen_root, locate
-from kb.candidates import decisions, inspection, recovery, revisions
+from kb.candidates import comparisons, decisions, inspection, recovery, revisions
 from kb.candidates.purge import removal
 
 # Each module that is imported from its package loads on first use: see kb/base/lazy_modules.py.
 from kb.clients import shells
 from kb.hook.recall import context, lookups
-from kb.index import refresh, search, withheld
+from kb.index import browsing, refresh, removals, search, withheld
 from kb.logs import ingest
 from kb.notes import catalog as catalogs
-from kb.notes import note_changes
+from kb.notes import note_changes, paths
 from kb.review import agent_lessons, overrides, requested_reviews, suggestions, typed_lessons, unread
 from kb.review.automatic import schedule
 from kb.review.automatic import status as automatic
@@ -50,6 +50,7 @@ from kb.upkeep import (
     direct_edits,
     history,
     maintenance,
+    note_details,
     reverts,
     skill_updates,
     status,
@@ -256,6 +257,11 @@ class KnowledgeBase:
         """What people call a project or a scope: `harbor`, or `everywhere`."""
         return self.repository.projects.short_name(project)
 
+    def short_names(self, scopes: Collection[str]) -> dict[str, str]:
+        """`short_name` for each. Two have the same only if they are one project's old and new name."""
+        names = self.repository.projects.short_names(set(scopes))
+        return {scope: names.of(scope) for scope in scopes}
+
     def resolve_scope(self, typed: str) -> str:
         """The scope that a short name, a folder, an address or `everywhere` means. Refuses any other."""
         _ = self.place  # The working directory's project is known from here on.
@@ -361,9 +367,14 @@ class KnowledgeBase:
 
     # Candidates. Any unique prefix of an id works.
 
-    def candidates(self, status: CandidateStatus | Literal["all"] | None = None) -> list[Candidate]:
-        """By default the undecided ones, in the order to review them. Of one project only if one was given."""
-        return inspection.listed(self.queue(), status, self._given_place)
+    def candidates(
+        self, status: CandidateStatus | Literal["all"] | None = None, *, everywhere: bool = False
+    ) -> list[Candidate]:
+        """By default the undecided ones, project by project, in the order to review them.
+
+        Where a `project` was given, only those that apply there, unless `everywhere`.
+        """
+        return inspection.listed(self.queue(), status, None if everywhere else self._given_place)
 
     def candidate(self, id: str) -> Candidate:
         """One candidate, whatever its status."""
@@ -372,6 +383,10 @@ class KnowledgeBase:
     def change(self, candidate: Candidate | str) -> Change:
         """What accepting it writes; `.diff` is a patch."""
         return inspection.proposed_change(self.queue(), candidate)
+
+    def compared(self, candidate: Candidate) -> list[comparisons.Comparison]:
+        """The notes, candidates and lines of instruction files that it conflicts with or is similar to."""
+        return comparisons.compared(self.queue(), candidate)
 
     def present_content(self, candidate: Candidate) -> bytes | None:
         """The file at the candidate's path as it is now, which an edit is compared with."""
@@ -462,19 +477,46 @@ class KnowledgeBase:
         """A note by its path or its name. One that is withheld has `errors`."""
         return direct_edits.named_note(self.repository, name)
 
+    def name_of(self, repository: Path | None, path: str) -> str:
+        """What commands and methods call the note at `path` there: a team's goes by its absolute path."""
+        return paths.name_in(self.path, repository or self.path, path)
+
+    def note_details(self, name: str) -> note_details.NoteDetails:
+        """A note with its repository, its uncommitted edit and, for a skill, its other files."""
+        repository, path = self._find_note(name)
+        return note_details.details(repository, path, self.name_of(repository.root, path))
+
+    def skill_file(self, name: str, file: str) -> bytes:
+        """One of a skill's other files."""
+        return note_details.other_file(*self._find_note(name), file)
+
     def near_misses(self, name: str) -> str:
         """A question that offers the notes with names like this one. Empty where there is none."""
         return note_changes.near_misses(self.repository.with_teams(), name)
 
-    def open_note(self, name: str) -> OpenNote:
-        """Start an edit. A path that has no note yet, such as `skills/release`, starts from a template."""
-        return direct_edits.open_note(self.repository, name)
+    def open_note(self, name: str, *, version: str | None = None) -> OpenNote:
+        """Start an edit. A path that has no note yet, such as `skills/release`, starts from a template.
+
+        With `version`, from `note_details`, it goes on with an edit that began then.
+        """
+        return direct_edits.open_note(self.repository, name, version)
 
     @_links_skills
     def save_note(self, note: OpenNote | str, content: str | bytes) -> str | None:
         """Validate and commit a note's whole file. Returns the commit, or None where nothing changed."""
         opened = self.open_note(note) if isinstance(note, str) else note
         return direct_edits.save_note(opened, _as_bytes(content), self.approve)
+
+    def pin(self, name: str, pinned: bool = True) -> str | None:
+        """Have a note given at every start, or no longer. Returns the commit, or None where nothing changed."""
+        return direct_edits.pin(*self._find_note(name), pinned, self.approve)
+
+    @_links_skills
+    def rescope_note(self, name: str, scope: str) -> str | None:
+        """Make a note apply `everywhere`, or in a project. Returns the commit, or None where nothing changed."""
+        return direct_edits.rescope(
+            self.repository, *self._find_note(name), self.resolve_scope(scope), self.approve
+        )
 
     def note_diff(self, name: str) -> str:
         """A note's uncommitted edit, as a patch."""
@@ -495,6 +537,11 @@ class KnowledgeBase:
         direct_edits.remove_note(repository, path, self.approve)
         return None
 
+    def removal_consequences(self, name: str) -> list[str]:
+        """A sentence for each copy or superseded note that agents would get once this one is removed."""
+        repository, path = self._find_note(name)
+        return removals.consequences(self.repository, self.place, self.catalog, repository.root, path)
+
     def note_purge_preview(self, name: str) -> list[str]:
         """All that removing a note as `sensitive` would remove, a line each. Nothing changes."""
         return removal.preview_note(self.queue(), *self._find_note(name))
@@ -512,6 +559,22 @@ class KnowledgeBase:
         if everywhere:
             return search.matching(home, query, None, None, limit)
         return search.matching(home, query, self.place, self.catalog, limit)
+
+    def browse(
+        self,
+        query: str = "",
+        *,
+        kind: str | None = None,
+        project: str | None = None,
+        skip: int = 0,
+        limit: int | None = None,
+    ) -> browsing.Listing:
+        """Every note, or those that match, marked where withheld, unreadable or uncommitted.
+
+        `kind` may also be `withheld` or `uncommitted`. `project` keeps the notes with that scope.
+        """
+        part = slice(skip, None if limit is None else skip + limit)
+        return browsing.browse(self.repository, self.place, self.catalog, query, kind, project, part)
 
     def recall(self, text: str | None = None, *, given: Collection[int] = ()) -> Context:
         """What an agent gets for a prompt or, without one, at the start of a session.

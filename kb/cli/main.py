@@ -53,6 +53,8 @@ SECTIONS = {
         "log": "List what was learned.",
         "why": "Say where a note came from.",
         "commit": "Validate and commit edits made by hand.",
+        "pin": "Have a note given at every start.",
+        "scope": "Change where a note or a candidate applies.",
         "rm": "Remove a note.",
         "revert": "Undo an acceptance, or all that a run taught.",
         "tidy": "Propose merging duplicates and removing stale notes.",

@@ -75,11 +75,15 @@ def browse(
         raise KbError(f"{shelf!r} is not a kind of note. Choose one of {', '.join(SHELVES)}.")
 
     def withheld(indexes: list[Index], paths: set[str] | None) -> dict[tuple[Path, str], Withheld]:
-        return {(each.root, each.path): each for each in withheld_in(indexes, repository, here, catalog, paths)}
+        return {
+            (each.root, each.path): each for each in withheld_in(indexes, repository, here, catalog, paths)
+        }
 
     def uncommitted(paths: Sequence[str]) -> set[tuple[Path, str]]:
         asked = paths if len(paths) <= _FEW else list(FOLDERS.values())
-        return {(each.root, path) for each in repository.with_teams() for path in each.worktree.uncommitted(asked)}
+        return {
+            (each.root, path) for each in repository.with_teams() for path in each.worktree.uncommitted(asked)
+        }
 
     def listing(indexes: list[Index]) -> Listing:
         rows = _found(indexes, query) if query.strip() else _by_path(indexes)

@@ -24,7 +24,9 @@ class _Without(Index):
         return f"{where} AND id != {self._id}", values
 
 
-def consequences(repository: Repository, here: Place, catalog: Catalog | None, root: Path, path: str) -> list[str]:
+def consequences(
+    repository: Repository, here: Place, catalog: Catalog | None, root: Path, path: str
+) -> list[str]:
     """A sentence for each copy that stays, and for each note that this one has been holding back."""
 
     def told(indexes: list[Index]) -> list[str]:

@@ -33,7 +33,9 @@ def found_ids(index: Index, query: str, place: Place | None) -> Iterator[int]:
         yield from _holding(index, [*phrases, *words], place, seen)
 
 
-def _holding(index: Index, parts: list[str], place: Place | None, skipped: set[int] | None = None) -> Iterator[int]:
+def _holding(
+    index: Index, parts: list[str], place: Place | None, skipped: set[int] | None = None
+) -> Iterator[int]:
     where, values = index.applying(place)
     query = f"SELECT id, {_TEXT} FROM notes CROSS JOIN bodies USING (id) WHERE {where} ORDER BY path"
     for note_id, text in index.db.execute(query, values):

@@ -92,7 +92,9 @@ class OpenNote:
     def as_of(self, version: str) -> "OpenNote":
         """For an edit that began earlier, when the note had this `version`."""
         if not re.fullmatch("[0-9a-f]{40}", version) or not self.repository.objects.has(version):
-            raise Invalid(f"{self.path} never had the version {version!r}. Nothing was written. Open it again.")
+            raise Invalid(
+                f"{self.path} never had the version {version!r}. Nothing was written. Open it again."
+            )
         before = git_bytes(self.repository.root, "cat-file", "--filters", f"--path={self.path}", version)
         return replace(self, before=before)
 

@@ -46,7 +46,9 @@ def pin(repository: Repository, path: str, pinned: bool, approve: Approver | Non
     return _set_keys(repository, path, {"pinned": pinned}, f"{'Pin' if pinned else 'Unpin'} {path}", approve)
 
 
-def rescope(own: Repository, repository: Repository, path: str, scope: str, approve: Approver | None) -> str | None:
+def rescope(
+    own: Repository, repository: Repository, path: str, scope: str, approve: Approver | None
+) -> str | None:
     """The file stays where it is, so that links to it and its history do too."""
     note = load_note(repository.root, path).require_valid()
     if scope == note.scope:

@@ -49,7 +49,9 @@ def other_files(repository: Repository, path: str) -> list[str]:
     if paths.kind_of(path) != "skill":
         return []
     folder = f"{os.path.dirname(path)}/"
-    listed = git_list(repository.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", folder)
+    listed = git_list(
+        repository.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", folder
+    )
     present = {file for file in listed if file != path and os.path.lexists(repository.root / file)}
     return sorted(file.removeprefix(folder) for file in present)
 
