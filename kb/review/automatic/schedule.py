@@ -1,7 +1,6 @@
 """Runs a review when a trigger fires and the cooldown allows, and remembers why it did or did not."""
 
 import math
-import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from kb.base.clock import now
 from kb.base.display import counted
 from kb.candidates.queue import Queue
 from kb.review.automatic.auto_accept import accept_automatically
+from kb.review.automatic.pace import Pace, pace_of, record_start, without_waits
 from kb.review.automatic.status import LAST_CHECK, LAST_REVIEW, OFF
 from kb.review.automatic.triggers import Positions, Trigger, find_trigger, newest_seq
 from kb.review.result import ReviewResult
@@ -20,7 +20,7 @@ from kb.store.local.settings import Settings
 from kb.store.lock import Busy, lock_at
 from kb.store.repository import Repository
 
-_POSITIONS, _STARTED = "automatic_marks", "automatic_review_started"
+_POSITIONS = "automatic_marks"
 
 
 class Outcome(NamedTuple):
@@ -43,16 +43,17 @@ def review_if_due(repository: Repository, settings: Settings, open_queue: Callab
 def _review_if_due(repository: Repository, settings: Settings, open_queue: Callable[[], Queue]) -> Outcome:
     state = repository.state
     positions, newest = Positions(*state.get(_POSITIONS, ())), newest_seq(repository)
-    trigger = find_trigger(repository, settings, positions)
+    pace = _pace(repository, settings)
+    trigger = find_trigger(repository, settings, positions, pace)
     if not trigger.run_ids:
         return _skipped(repository, trigger.reason)._replace(due_in=_next_check_in(trigger, settings))
-    if wait := _cooldown_left(repository, settings):
+    if wait := pace.wait(trigger.is_reply):
         left = counted(math.ceil(wait / 60), "minute") if wait > 90 else counted(math.ceil(wait), "second")
         reason = f"A review is due, because {trigger.reason}. It waits {left} for the cooldown to end."
         return _skipped(repository, reason)._replace(due_in=wait)
 
     # Before the review, so that one that crashes is not started again at every turn.
-    state.put(_STARTED, time.time())
+    record_start(state)
     queue = open_queue()
     result = run_review(queue, settings, trigger.run_ids, automatic=True)
     # Turns for which a model's brief had no room go on counting towards the next review.
@@ -71,10 +72,11 @@ def _review_if_due(repository: Repository, settings: Settings, open_queue: Calla
     )
     if not moved_on:
         return Outcome(result)
-    following = find_trigger(repository, settings, positions)
+    pace = _pace(repository, settings)
+    following = find_trigger(repository, settings, positions, pace)
     return Outcome(
         result,
-        _cooldown_left(repository, settings) if following.run_ids else _next_check_in(following, settings),
+        pace.wait(following.is_reply) if following.run_ids else _next_check_in(following, settings),
     )
 
 
@@ -83,12 +85,10 @@ def _next_check_in(trigger: Trigger, settings: Settings) -> float | None:
     return None if reviewer_in(settings) == BUILT_IN else trigger.quiet_in
 
 
-def _cooldown_left(repository: Repository, settings: Settings) -> float:
-    if reviewer_in(settings) == BUILT_IN:
-        return 0
-    elapsed = time.time() - float(repository.state.get(_STARTED, 0))
-    # A start in the future means that the clock was put back.
-    return max(settings.cooldown - elapsed, 0) if elapsed >= 0 else 0
+def _pace(repository: Repository, settings: Settings) -> Pace:
+    return (
+        without_waits(settings) if reviewer_in(settings) == BUILT_IN else pace_of(repository.state, settings)
+    )
 
 
 def _skipped(repository: Repository, reason: str) -> Outcome:

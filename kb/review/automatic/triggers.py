@@ -12,6 +12,7 @@ from typing import NamedTuple
 from kb.base.display import counted
 from kb.base.model_failure import Stopped
 from kb.review.automatic.horizon import Horizon
+from kb.review.automatic.pace import Pace
 from kb.review.bounds import backoff
 from kb.review.builtin.statements import corrects_or_instructs
 from kb.review.models import access
@@ -44,6 +45,8 @@ class Trigger(NamedTuple):
     is_history: bool = False
     quiet_in: float | None = None
     """Where none is due yet, the seconds until a session with unread turns has gone quiet."""
+    is_reply: bool = False
+    """The person has just replied to an agent's work, so a lesson in that should be put to them soon."""
 
 
 class _Turn(NamedTuple):
@@ -62,7 +65,7 @@ def why_qualifies(run: Run, settings: Settings) -> str | None:
     return "you corrected or instructed an agent" if corrects_or_instructs(run) else None
 
 
-def find_trigger(repository: Repository, settings: Settings, positions: Positions) -> Trigger:
+def find_trigger(repository: Repository, settings: Settings, positions: Positions, pace: Pace) -> Trigger:
     """New runs come first. History gets one look, and only from the built-in reviewer, which costs nothing."""
     horizon, is_built_in = Horizon(repository), reviewer_in(settings) == BUILT_IN
     ended = ended_sessions(repository.state)
@@ -71,13 +74,21 @@ def find_trigger(repository: Repository, settings: Settings, positions: Position
         return horizon.is_new(run.agent, run.project, run.finished_at)
 
     new = (turn for turn in _unreviewed(repository, settings, since=horizon.earliest) if is_new(turn.run))
-    trigger = _trigger_among(list(islice(new, MOST_RUNS)), settings, positions.review, is_built_in, ended)
+    turns = list(islice(new, MOST_RUNS))
+    # The built-in reviewer has no cooldown to cut short, and its own triggers say when it would find something.
+    if (
+        not is_built_in
+        and pace.hurries_replies
+        and (trigger := _reply_among(turns, RunStore(repository.state)))
+    ):
+        return trigger
+    trigger = _trigger_among(turns, pace, positions.review, is_built_in, ended)
     if trigger.run_ids or not is_built_in:
         return trigger
     old = (
         turn for turn in _unreviewed(repository, settings, after=positions.history) if not is_new(turn.run)
     )
-    history = _trigger_among(list(islice(old, MOST_RUNS)), settings, positions.history, is_built_in, ended)
+    history = _trigger_among(list(islice(old, MOST_RUNS)), pace, positions.history, is_built_in, ended)
     return history._replace(is_history=True) if history.run_ids else trigger
 
 
@@ -120,10 +131,29 @@ def _due_check(state: State, settings: Settings) -> Callable[[Run, bool], bool]:
     return is_due
 
 
+def _reply_among(turns: list[_Turn], store: RunStore) -> Trigger | None:
+    """The newest turn in which a person who may still be there replied to an agent's work."""
+    for _, run in turns:
+        if datetime.fromisoformat(run.finished_at).timestamp() + QUIET < time.time():
+            break
+        if _replies_to_work(run, store):
+            same_project = tuple(turn.run.id for turn in turns if turn.run.project == run.project)
+            return Trigger("you replied to an agent's work", same_project, is_reply=True)
+    return None
+
+
+def _replies_to_work(run: Run, store: RunStore) -> bool:
+    """Only a model can tell if it is a correction. Its length says nothing, unless it is one word like `ok`."""
+    is_one_word = run.request.isascii() and len(run.request.split()) < 2  # Some scripts have no spaces.
+    if run.speaker != "person" or run.headless or is_one_word:
+        return False
+    return run.after_stop or bool((before := store.before(run)) and before.tools)
+
+
 def _trigger_among(
-    turns: list[_Turn], settings: Settings, last_review: int, is_built_in: bool, ended: dict[str, str]
+    turns: list[_Turn], pace: Pace, last_review: int, is_built_in: bool, ended: dict[str, str]
 ) -> Trigger:
-    runs = [turn.run for turn in turns]
+    settings, runs = pace.settings, [turn.run for turn in turns]
     reasons = {run.id: reason for run in runs if (reason := why_qualifies(run, settings))}
     counting = [run for seq, run in turns if seq > last_review and run.status == "completed"]
     over_at = _when_over(runs, ended)
@@ -133,15 +163,16 @@ def _trigger_among(
         reason = next(iter(reasons.values()))
     elif len(counting) >= settings.turn_interval:
         reason = f"{counted(len(counting), 'turn')} ended since the last review"
-    elif over:
+    elif len(over) >= pace.least_turns_at_end:
         reason, qualifying = "a session ended or went quiet", over
     elif not runs:
         return Trigger("No new turn has ended since the last review.")
     else:
+        still_open = [at - time.time() for at in over_at.values() if at > time.time()]
         return Trigger(
             f"No turn qualifies: none of {len(runs):,} used {settings.min_tools} tools, met a failed tool or "
             f"corrected the agent, and {len(counting):,} of {settings.turn_interval} have ended since the last review.",
-            quiet_in=min(over_at.values()) - time.time() if over_at else None,
+            quiet_in=min(still_open, default=None),
         )
     chosen = runs if is_built_in else _for_a_model(runs, qualifying, counting)
     return Trigger(reason, tuple(run.id for run in chosen))

@@ -50,6 +50,11 @@ def spent_today(state: State) -> float:
     )
 
 
+def reviews_today(state: State) -> int:
+    asked = "SELECT count(DISTINCT review) FROM spending WHERE day = ? AND review != ''"
+    return int(state.db.execute(asked, (today(),)).fetchone()[0])
+
+
 def check_caps(state: State, review: str, cost_usd: float, caps: Caps) -> None:
     others = state.db.execute(
         "SELECT count(DISTINCT review), total(review = ?) FROM spending WHERE day = ? AND review != ''",

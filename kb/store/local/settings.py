@@ -42,6 +42,7 @@ class Settings:
     min_tools: int = _setting(10, "Tool calls in a turn that trigger a review", ge=1)
     turn_interval: int = _setting(15, "Turns since the last review that trigger one", ge=1)
     cooldown: float = _setting(600.0, "Seconds between automatic reviews", ge=0)
+    reply_cooldown: float = _setting(30.0, "The same, for a review of your reply to an agent's work", ge=0)
     ignore_projects: tuple[str, ...] = _setting((), "Projects that kb does not learn from, comma-separated")
     auto_accept: bool = _setting(False, "Accept lessons in your own words without asking")
     catalog: str | None = _setting(None, "A JSON file of resources and their present revisions")

@@ -168,7 +168,7 @@ def test_a_failing_model_is_not_asked_at_every_turn(knowledge, model):
     model.script(Answer(status=500))
     turn(knowledge, PREFERENCE)
     assert knowledge.review_automatically().failed
-    assert "provider_failed" in knowledge.automatic_status().reason
+    assert "could not be asked" in knowledge.automatic_status().reason
     asked = len(model.requests)
     assert (knowledge.review_automatically().status, len(model.requests)) == ("skipped", asked)
 
@@ -191,3 +191,48 @@ def test_the_last_turns_are_read_once_their_session_has_gone_quiet(knowledge, mo
     assert (model.requests, round(waiting.due_in / 60)) == ([], 15)
     let_pass(monkeypatch, 16 * 60)
     assert knowledge.review_automatically().reviewed_runs == 2
+
+
+def reply(knowledge, request="no, pnpm", session="s1", **fields):
+    turn(knowledge, "Install the dependencies.", session=session, tools=[LOOK], finished_at=ago(minutes=1))
+    turn(knowledge, request, session=session, **fields)
+
+
+def test_a_reply_to_an_agents_work_waits_only_for_the_short_cooldown(knowledge, model, monkeypatch):
+    turn(knowledge, tools=[LOOK] * 10)
+    knowledge.review_automatically()
+    reply(knowledge)
+    assert "seconds for the cooldown" in knowledge.review_automatically().message
+    let_pass(monkeypatch, 31)
+    assert knowledge.review_automatically().reviewed_runs == 2
+    assert "no, pnpm" in model.requests[1].text
+    assert "you replied to an agent's work" in knowledge.automatic_status().reason
+
+
+@pytest.mark.parametrize("fields", [{"request": "continue"}, {"headless": True}])
+def test_one_word_or_a_programs_prompt_is_no_reply(knowledge, model, fields):
+    reply(knowledge, **fields)
+    assert (knowledge.review_automatically().status, model.requests) == ("skipped", [])
+
+
+def test_replies_take_half_of_the_daily_cap_and_later_reviews_are_spread_out(knowledge, model, monkeypatch):
+    knowledge.configure("daily_reviews", 4)
+    knowledge.configure("reply_cooldown", 0)
+    for number in range(3):
+        reply(knowledge, f"no, tool{number}", session=f"s{number}")
+        knowledge.review_automatically()
+    assert len(model.requests) == 2
+    turn(knowledge, PREFERENCE)
+    let_pass(monkeypatch, 601)
+    assert knowledge.review_automatically().reviewed_runs == 3
+    turn(knowledge, OTHER_PREFERENCE)
+    assert "20 minutes for the cooldown" in knowledge.review_automatically().message
+
+
+def test_many_short_sessions_are_read_together_and_leave_most_of_the_cap(knowledge, model):
+    knowledge.configure("daily_reviews", 8)
+    knowledge.configure("cooldown", 0)
+    for number in range(12):
+        turn(knowledge, f"Rename helper{number}x.", session=f"s{number}", finished_at=ago(hours=1))
+        knowledge.review_automatically()
+    assert (len(model.requests), sum(each.text.count("Rename helper") for each in model.requests)) == (4, 12)
