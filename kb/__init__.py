@@ -9,6 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kb.api import KnowledgeBase
     from kb.base.errors import Conflict, Invalid, KbError, NotApproved, NotFound
+    from kb.base.guard import Guard
     from kb.candidates import labels
     from kb.candidates.comparisons import Comparison
     from kb.candidates.evidence import Evidence
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from kb.candidates.record import Candidate
     from kb.candidates.statuses import REASONS
     from kb.candidates.statuses import Status as CandidateStatus
+    from kb.candidates.trials import Trial
     from kb.hook.entry import SOURCES as HOOK_SOURCES
     from kb.hook.entry import answer as answer_hook
     from kb.hook.recall.lookups import Reader
@@ -56,6 +58,8 @@ _HOMES = {
     "Candidate": "kb.candidates.record.Candidate",
     "REASONS": "kb.candidates.statuses.REASONS",
     "CandidateStatus": "kb.candidates.statuses.Status",
+    "Guard": "kb.base.guard.Guard",
+    "Trial": "kb.candidates.trials.Trial",
     "HOOK_SOURCES": "kb.hook.entry.SOURCES",
     "answer_hook": "kb.hook.entry.answer",
     "Reader": "kb.hook.recall.lookups.Reader",
@@ -118,6 +122,7 @@ __all__ = [
     "Edit",
     "Evidence",
     "FileDiff",
+    "Guard",
     "IngestReport",
     "Invalid",
     "KbError",
@@ -143,6 +148,7 @@ __all__ = [
     "Spending",
     "Stats",
     "ToolCall",
+    "Trial",
     "answer_hook",
     "days_ago",
     "dollars",

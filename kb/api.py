@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Concatenate, Literal, ParamSpec, Self, TypeVar, Unpack
 
 from kb.base.layout import GLOBAL, Kind, chosen_root, locate
-from kb.candidates import comparisons, decisions, inspection, recovery, revisions
+from kb.candidates import comparisons, decisions, inspection, recovery, revisions, trials
 from kb.candidates.purge import removal
 
 # Each module that is imported from its package loads on first use: see kb/base/lazy_modules.py.
@@ -65,12 +65,14 @@ if TYPE_CHECKING:
     from kb.candidates.queue import Queue
     from kb.candidates.record import Candidate
     from kb.candidates.statuses import Status as CandidateStatus
+    from kb.candidates.trials import Trial
     from kb.hook.recall.context import Context
     from kb.index.index import Indexed
     from kb.index.links import Links
     from kb.index.withheld import Withheld
     from kb.logs.report import IngestReport
     from kb.notes.change import Approver, Change, Edit
+    from kb.notes.keys import Keys
     from kb.notes.note import Note, Problem
     from kb.notes.note_changes import OpenNote
     from kb.notes.staleness import Catalog
@@ -388,6 +390,13 @@ class KnowledgeBase:
         """The notes, candidates and lines of instruction files that it conflicts with or is similar to."""
         return comparisons.compared(self.queue(), candidate)
 
+    def trial(self, subject: Candidate | Keys | str) -> Trial | None:
+        """The past calls that a note's guards, or those that a candidate adds, would have stopped.
+
+        A text is a candidate's id or a note's name. None where there is no guard.
+        """
+        return trials.of(self.queue, subject, self.note)
+
     def present_content(self, candidate: Candidate) -> bytes | None:
         """The file at the candidate's path as it is now, which an edit is compared with."""
         return self.queue().branch_of(candidate).repository.worktree.read(candidate.path)
@@ -421,9 +430,14 @@ class KnowledgeBase:
         return revisions.rescope(self.queue(), id, self.resolve_scope(scope or GLOBAL), version)
 
     @_links_skills
-    def accept(self, id: str, *, version: str | None = None) -> Candidate:
-        """Ask the approver, and commit. With `version`, refuse a candidate that was edited since it was read."""
-        return decisions.accept(self.queue(), id, self.approve, version, shell=shells.agent_shell())
+    def accept(self, id: str, *, version: str | None = None, guard: bool = True) -> Candidate:
+        """Ask the approver, and commit. With `version`, refuse a candidate that was edited since it was read.
+
+        Without `guard`, the lesson is taken and its guard is not.
+        """
+        return decisions.accept(
+            self.queue(), id, self.approve, version, shell=shells.agent_shell(), guard=guard
+        )
 
     def reject(self, id: str, reason: str) -> Purge | None:
         """The lesson is not proposed again. `sensitive` also purges it, and says where any copy remains."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from kb import gate
 from kb.base.clock import now
 from kb.base.errors import Conflict, Invalid, KbError
+from kb.candidates import new_guards, traces
 from kb.candidates.branch import Step
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate
@@ -74,10 +75,13 @@ def accept(
     version: str | None = None,
     automatic: bool = False,
     shell: str = "",
+    guard: bool = True,
 ) -> Candidate:
+    """Without `guard`, the lesson is taken and the guards that it would add are not."""
     candidate = acceptable(queue, prefix, version)
     branch = queue.branch_of(candidate)
-    change = made_in(change_of(branch.repository, candidate), shell)
+    taken = candidate if guard else new_guards.left_out(branch.repository, candidate)
+    change = made_in(change_of(branch.repository, taken), shell)
     if automatic:
         change = replace(change, trailers=(*change.trailers, ("Accepted", "automatically")))
 
@@ -89,7 +93,9 @@ def accept(
     # Main alone records acceptance, so a crash or a full disk here loses nothing.
     with suppress(*WRITE_FAILURES):
         settle(branch)
-    return replace(candidate, status="accepted", commit=commit)
+        if taken is not candidate and (record := queue.get(candidate.id)).status == "accepted":
+            traces.write_accepted(branch, replace(record, content=taken.content))
+    return replace(taken, status="accepted", commit=commit)
 
 
 def reject(queue: Queue, prefix: str, reason: str) -> Candidate:

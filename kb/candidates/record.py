@@ -23,6 +23,8 @@ STATUS_IN: dict[Folder, Status] = {
     "accepted": "accepted",
     "rejected": "rejected",
 }
+ONLY_GUARDS = "Add a guard that stops "
+"""How the `lesson` begins of a candidate that changes no word of its note."""
 _IN_JSON = {"in_json": True}
 _NOT_A_KEY = {"is_key": False}
 
@@ -93,6 +95,11 @@ class Candidate:
     @property
     def statement(self) -> str:
         return self.lesson or self.note.body
+
+    @property
+    def only_guards(self) -> bool:
+        """It adds a guard to a note, and nothing else."""
+        return self.action == "update" and not self.edited and self.lesson.startswith(ONLY_GUARDS)
 
     @property
     def title(self) -> str:

@@ -26,6 +26,9 @@ MAX_SOURCES = 100
 # Past this many characters of tool text in one run, each further call keeps little.
 TOOL_BUDGET = 60_000
 BRIEF = (100, 100)
+# Of the lines that calls add to files: characters kept for one file of a call, and for the whole run.
+ADDED = (4_000, 0)
+ADDED_BUDGET = 16_000
 
 
 def without_blocks(text: str, tag: str) -> str:
@@ -96,7 +99,7 @@ def _clean_tools(tools: list[ToolCall]) -> list[ToolCall]:
         tools = tools[:FIRST_TOOLS] + tools[FIRST_TOOLS - MAX_TOOLS :]
     # The calls of one run repeat the same folders, paths and commands.
     cleaned = cache(clean_text)
-    kept, spent = [], 0
+    kept, spent, room = [], 0, ADDED_BUDGET
     for tool in tools:
         shell, failed = is_shell(tool), not (tool.ok or tool.stopped)
         if spent < TOOL_BUDGET:
@@ -108,9 +111,11 @@ def _clean_tools(tools: list[ToolCall]) -> list[ToolCall]:
             given = cleaned(tool.input, BRIEF)
             output = cleaned(tool.output, SHELL_OUTPUT) if failed else ""
         spent += len(given) + len(output)
-        kept.append(
-            ToolCall(
-                clean_name(tool.name), given, tool.ok, output, cleaned(tool.folder, FOLDER), tool.stopped
-            )
-        )
+        added = {}
+        for path, text in tool.added.items():
+            if room > 0:
+                added[cleaned(path, ARGUMENTS)] = text = cleaned(text, ADDED)
+                room -= len(text)
+        folder = cleaned(tool.folder, FOLDER)
+        kept.append(ToolCall(clean_name(tool.name), given, tool.ok, output, folder, tool.stopped, added))
     return kept

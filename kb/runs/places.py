@@ -5,6 +5,7 @@ from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
 from kb.base import project_names
+from kb.base.layout import checkout_at
 from kb.runs.cleanup import FOLDER, clean_text
 from kb.runs.run import Run
 from kb.store.local.state import State
@@ -23,6 +24,16 @@ def is_reviewers_folder(folder: str) -> bool:
         part.name.startswith(REVIEWER_FOLDER) and not os.path.exists(part / ".git")
         for part in (path, *path.parents)
     )
+
+
+def checkout_root(folder: str) -> Path | None:
+    """The top of the checkout that holds `folder`, if that is on this machine."""
+    if not os.path.isabs(folder) or not os.path.isdir(folder):
+        return None
+    path = Path(folder)
+    root = next((above for above in (path, *path.parents) if checkout_at(above)), None)
+    # A home folder kept in Git for its dotfiles is not the project of everything below it.
+    return None if root != path and root == Path.home() else root
 
 
 class Placer:

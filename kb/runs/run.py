@@ -17,6 +17,8 @@ class ToolCall:
     """Where a command started, relative to the run's folder; empty for that folder or where unknown."""
     stopped: bool = False
     """The person denied or interrupted it, so it says nothing about the command."""
+    added: dict[str, str] = field(default_factory=dict)
+    """For each file that it changes, the first lines that it adds. Guards are tried on them; no model reads them."""
 
 
 @dataclass(slots=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from itertools import starmap
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
@@ -9,6 +10,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, mo
 from kb.base.clock import moment, timestamp
 from kb.base.errors import Invalid
 from kb.base.json_shapes import as_text
+from kb.base.patches import FileChange
+from kb.runs.added_text import added_by
 from kb.runs.run import Run, RunStatus, ToolCall
 from kb.runs.tool_calls import tool_call
 
@@ -31,12 +34,13 @@ class _Tool(_Lenient):
     output: Any = ""
     folder: str = ""
     stopped: bool = False
+    added: dict[str, str] = {}
 
     def call(self) -> ToolCall:
         call = tool_call(self.name, self.input)
-        return ToolCall(
-            call.name, call.input, self.ok, as_text(self.output), self.folder or call.folder, self.stopped
-        )
+        added = added_by(starmap(FileChange, self.added.items())) or call.added
+        folder = self.folder or call.folder
+        return ToolCall(call.name, call.input, self.ok, as_text(self.output), folder, self.stopped, added)
 
 
 class _Run(_Lenient):

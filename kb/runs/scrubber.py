@@ -74,6 +74,7 @@ class Scrubber:
                     input=scrub(t.input),
                     output=scrub(t.output),
                     folder=scrub(t.folder),
+                    added={scrub(path): scrub(text) for path, text in t.added.items()},
                 )
                 for t in run.tools
             ],

@@ -79,8 +79,11 @@ class RunStore:
         same = (run.project, _body(run)) == (stored.project, _body(stored))
         is_copy = is_forked_copy(run, stored) or is_earlier_copy(run, stored, only_grows=only_grows)
         if same or is_copy or not overwrite:
-            # Where a run came from gives a reviewer nothing new to read, so its stamp stays.
-            if (known := _with_origin(stored, run)) != stored:
+            # Where a run came from, and what it added to files, are nothing that a reviewer reads: its stamp stays.
+            known = _with_origin(stored, run)
+            if same and not any(tool.added for tool in stored.tools):
+                known.tools = run.tools
+            if known != stored:
                 self._db.execute("UPDATE runs SET body = ? WHERE id = ?", (_row_body(known), run.id))
             return "unchanged"
         self._db.execute("DELETE FROM runs WHERE id = ?", (run.id,))
@@ -108,6 +111,9 @@ class RunStore:
         ).fetchone()
         return _run(row) if row else None
 
+    def has_project(self, project: str) -> bool:
+        return self._db.execute("SELECT 1 FROM runs WHERE project = ?", (project,)).fetchone() is not None
+
     def project_of(self, id: str) -> str | None:
         row = self._db.execute("SELECT project FROM runs WHERE key = ?", (key_of(id),)).fetchone()
         return row[0] if row else None
@@ -124,6 +130,10 @@ class RunStore:
         """Each run stored or changed after `seq`, with its own."""
         rows = self._db.execute("SELECT seq FROM runs WHERE seq > ? ORDER BY seq", (seq,))
         return self._load([row[0] for row in rows])
+
+    def at(self, seqs: Iterable[int]) -> Iterator[tuple[int, Run]]:
+        """The runs that are still stored under these numbers, each with its own."""
+        return self._load(list(seqs))
 
     def count(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM runs").fetchone()[0])
@@ -296,7 +306,7 @@ def _with_origin(run: Run, other: Run) -> Run:
     )
 
 
-def _content(run: Run) -> tuple[object, ...]:
+def _content(run: Run) -> tuple[Any, ...]:
     tools = [(t.name, t.input, t.ok, t.output, t.folder, t.stopped) for t in run.tools]
     rest = (run.answer, run.folder, run.previous, run.after_stop, run.sources, run.speaker)
     return (run.request, run.agent, run.status, tools, *rest)
@@ -309,7 +319,12 @@ def _body(run: Run) -> str:
 
 def _row_body(run: Run) -> str:
     """In the order of Run's fields. A row that ends early leaves the others at their defaults."""
-    return _encode((*_content(run), run.headless, run.client_folder, run.provider, run.gateway))
+    request, agent, status, tools, *rest = _content(run)
+    tools = [
+        (*fields, tool.added) if tool.added else fields for fields, tool in zip(tools, run.tools, strict=True)
+    ]
+    origin = (run.headless, run.client_folder, run.provider, run.gateway)
+    return _encode((request, agent, status, tools, *rest, *origin))
 
 
 def _run(row: Sequence[Any]) -> Run:

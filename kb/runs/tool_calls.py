@@ -6,7 +6,10 @@ import shlex
 from functools import lru_cache
 from typing import Any
 
+from kb.base.calls import call_from
 from kb.base.json_shapes import as_text, mapping, string
+from kb.base.patches import changes_in
+from kb.runs.added_text import added_by
 from kb.runs.run import ToolCall
 from kb.runs.tools import EDITORS, SHELLS, VIEWERS
 
@@ -23,18 +26,20 @@ def tool_call(name: str, arguments: Any, root: str = "", cwd: str = "") -> ToolC
     if kind in SHELLS:
         command = command_line(named.get("command") or named.get("cmd") or arguments)
         if command.startswith(("apply_patch ", "apply_patch\n")):
-            return ToolCall("apply_patch", patched_paths(command))
+            return ToolCall("apply_patch", patched_paths(command), added=added_by(changes_in(command)))
         for key in _FOLDER_KEYS:
             if key in named:
                 cwd = string(named[key]) or cwd
         return ToolCall(name, command, folder=relative_folder(cwd, root))
     if kind in EDITORS or kind in VIEWERS:
+        call = call_from(name, arguments, cwd)
+        added = added_by(call.changes) if call else {}
         for key in _PATH_KEYS:
             if path := string(named.get(key)):
-                return ToolCall("view" if named.get("command") == "view" else name, path)
+                return ToolCall("view" if named.get("command") == "view" else name, path, added=added)
         patch = string(named.get("patchText") or named.get("input") or named.get("patch") or arguments)
         if paths := patched_paths(patch):
-            return ToolCall(name, paths)
+            return ToolCall(name, paths, added=added)
     return ToolCall(name, as_text(arguments))
 
 

@@ -171,16 +171,16 @@ def test_a_purged_lesson_is_known_however_a_reviewer_came_by_it(knowledge, lesso
 
 
 def newer_repository(root):
-    write(root / "kb.toml", "format = 2\n")
+    write(root / "kb.toml", "format = 99\n")
 
 
 def newer_state(root):
     with closing(sqlite3.connect(root / ".git/kb/state.sqlite")) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 99")
 
 
 each_newer = pytest.mark.parametrize("make_newer", [newer_repository, newer_state])
-REFUSAL = "format 2, and this kb reads format 1. Upgrade kb."
+REFUSAL = "format 99, and this kb reads format"
 
 
 @each_newer

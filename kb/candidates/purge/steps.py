@@ -126,7 +126,7 @@ def _only_quoted(run: Run, quotes: list[str]) -> Run:
     answered = [quote for quote in quotes if quote not in run.request and quote in run.answer]
     typed = [quote for quote in quotes if all(sentence in run.request for sentence in sentences(quote))]
     calls = [
-        replace(call, output="\n".join(quote for quote in quotes if quote in call.output))
+        replace(call, output="\n".join(quote for quote in quotes if quote in call.output), added={})
         for call in run.tools
         if any(quote in call.input or quote in call.output for quote in quotes if quote not in typed)
     ]

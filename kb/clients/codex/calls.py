@@ -5,11 +5,14 @@ report is the most exact, and is all there is for commands that the model ran fr
 """
 
 import re
+from itertools import starmap
 from typing import Any
 
 from kb.base.json_shapes import Record, as_text, mapping, parsed, sequence, string, text
+from kb.base.patches import FileChange
 from kb.clients.readers.own_words import typed_answers
 from kb.clients.readers.reader import Turn
+from kb.runs.added_text import added_by
 from kb.runs.run import ToolCall
 from kb.runs.tool_calls import patched_paths, relative_folder, succeeded, tool_call
 from kb.runs.tools import changes_files, is_shell
@@ -122,7 +125,10 @@ class CodexCalls:
             output, code = string(item.get("aggregated_output") or item.get("stderr")), item.get("exit_code")
             ok = status != "failed" if code is None else succeeded(tool.input, code, output)
         elif kind in ("FileChange", "patch_apply_end"):
-            tool = ToolCall("apply_patch", "\n".join(mapping(item.get("changes"))))
+            changes = mapping(item.get("changes"))
+            tool = ToolCall(
+                "apply_patch", "\n".join(changes), added=added_by(starmap(_change, changes.items()))
+            )
             ok, output = status != "failed" and item.get("success") is not False, string(item.get("stderr"))
         elif kind == "McpToolCall":
             name = f"mcp__{string(item.get('server'))}__{string(item.get('tool'))}"
@@ -142,3 +148,12 @@ class CodexCalls:
         # A command that the person's interruption killed says nothing about itself.
         turn.result(call_id, ok, output, stopped=status == "declined" or (turn.ended_by_stop and not ok))
         return True
+
+
+def _change(path: str, reported: Any) -> FileChange:
+    """A report has the whole of a new file, and a diff of one that was there."""
+    change = mapping(reported)
+    if change.get("type") == "add":
+        return FileChange(path, string(change.get("content")))
+    lines = string(change.get("unified_diff")).split("\n")
+    return FileChange(path, *("\n".join(line[1:] for line in lines if line[:1] == sign) for sign in "+-"))

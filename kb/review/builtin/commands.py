@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from kb.base.shell import Command, commands_in, program_of
-from kb.review.builtin.dependencies import checkout_root
+from kb.runs.places import checkout_root
 from kb.runs.run import Run, ToolCall
 from kb.runs.tools import changes_files, is_shell
 

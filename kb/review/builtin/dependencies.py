@@ -12,6 +12,7 @@ from pathlib import Path
 from kb.base.dependency import Dependency
 from kb.base.git import try_git
 from kb.base.layout import checkout_at
+from kb.runs.places import checkout_root
 from kb.text.sentences import sentences
 
 MOST_DEPENDENCIES = 3
@@ -42,16 +43,6 @@ _PASSING = (
     r"(?i)\b(?:gone|delet\w+|remov\w+|renam\w+|moved?|deprecat\w+|obsolete|legacy|replaced|retired|dropped|"
     r"no longer|used to|any ?more|(?:not|n't|never) exist)\b|删除|削除"
 )
-
-
-def checkout_root(folder: str) -> Path | None:
-    """The top of the checkout that holds `folder`, if that is on this machine."""
-    if not os.path.isabs(folder) or not os.path.isdir(folder):
-        return None
-    path = Path(folder)
-    root = next((above for above in (path, *path.parents) if checkout_at(above)), None)
-    # A home folder kept in Git for its dotfiles is not the project of everything below it.
-    return None if root != path and root == Path.home() else root
 
 
 def dependencies(text: str, folder: str) -> tuple[Dependency, ...]:
