@@ -97,7 +97,7 @@ def test_a_skill_with_placeholders_and_ids_reaches_agents_whatever_its_name(kb, 
     write(repo / "skills/deploy/SKILL.md", f"---\n{header}description: Deploy the harbor\n---\n{steps}")
     kb("commit", "--yes")
     assert [problem["severity"] for problem in printed(kb, "check")] == ["warning"] * warnings
-    assert "skills/deploy/SKILL.md" in kb("recall").stdout
+    assert "- deploy: " in kb("recall").stdout
 
 
 def test_loose_front_matter_keeps_every_byte_through_a_commit_and_an_update(kb, knowledge, repo):

@@ -6,6 +6,7 @@ A path is from the project's root, with `/`. A glob that matches a folder matche
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from itertools import takewhile
 
 MOST_CHOICES = 256
 """That the braces of one glob may stand for."""
@@ -33,6 +34,18 @@ def leads_into(glob: str, folder: str) -> bool:
     """Whether the glob spells out `folder` on its way, as `web/src/*.ts` does `web`. `*.ts` names no folder."""
     names = [name for name in folder.split("/") if name not in ("", ".")]
     return bool(names) and any(_leads_into(parts, names) for parts in _parsed(glob))
+
+
+def folder_of(glob: str) -> str:
+    """The deepest folder that holds all that the glob matches. Empty for the project's root."""
+    folders = glob.strip().rpartition("/")[0].split("/")
+    plain = takewhile(lambda name: not any(sign in name for sign in "*?{"), folders)
+    return "/".join(name for name in plain if name not in ("", "."))
+
+
+def is_floating(glob: str) -> bool:
+    """Whether it matches in any folder, as `*.ts` does."""
+    return any(parts[0] == "**" for parts in _parsed(glob))
 
 
 def choices(glob: str) -> list[str]:

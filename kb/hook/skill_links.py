@@ -11,6 +11,7 @@ from kb.base.layout import GLOBAL, Home, checkout_at
 from kb.base.place import Place
 from kb.clients.registry import PROJECT_SKILLS
 from kb.hook.recall.context import active_skills
+from kb.hook.recall.instructions import is_copy_of_skill
 from kb.index.index import Index
 from kb.notes.catalog import load_catalog
 
@@ -102,7 +103,9 @@ class Linker:
                 folder.mkdir(parents=True, exist_ok=True)
                 os.symlink(wanted[name], link)
                 present[name], self.changed = wanted[name], True
-            elif link.resolve() != Path(wanted[name]).resolve():
+            elif link.resolve() != Path(wanted[name]).resolve() and not is_copy_of_skill(
+                link, Path(wanted[name])
+            ):
                 self.problems.append(f"{link} is not kb's, so the skill of that name is not linked there.")
         if not present:
             for each in filter(self._made.__contains__, map(str, (folder, folder.parent))):

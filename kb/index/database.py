@@ -12,9 +12,10 @@ from kb.notes.keys import KEYS
 PART_BITS = 12
 """A row of `words` is one passage. Its rowid is the note's id, then this many bits for the passage's number."""
 TOKENIZER = "porter unicode61 remove_diacritics 2"
-PRECEDENCE = "kind != 'profile', scope = 'global', NOT supersedes, -modified, path"
-"""The order at the start of a session: the profile, the project, the rest; corrections first, then the newest."""
-FIRST_COPY = "kind != 'profile', scope = 'global', path"
+PRECEDENCE = "standing, kind != 'profile', scope = 'global', NOT supersedes, -modified, path"
+"""The order at the start of a session. Of one standing: the profile, the project, the rest; corrections first,
+then the newest."""
+FIRST_COPY = "standing, kind != 'profile', scope = 'global', path"
 """The order that decides which of several exact duplicates is given."""
 
 
@@ -34,6 +35,7 @@ CREATE TABLE notes (
     scope TEXT, scope_is_stated INTEGER, kind TEXT,
     problem TEXT,  -- why the file cannot be read, or ''
     off_main INTEGER,  -- it differs from main, and another branch is checked out
+    standing INTEGER,  -- 0 if it is pinned, 1 if it has a guard, else 2
     modified INTEGER, path TEXT, signature INTEGER, name TEXT,
     digest INTEGER,  -- the same for exact duplicates
     name_key TEXT, term_key TEXT, supersedes INTEGER,
@@ -41,7 +43,7 @@ CREATE TABLE notes (
     keys TEXT  -- the front matter as JSON: see kb.notes.keys
 );
 CREATE UNIQUE INDEX notes_by_path ON notes (path);
-CREATE INDEX notes_by_precedence ON notes ({PRECEDENCE});
+CREATE INDEX notes_by_precedence ON notes (scope, {PRECEDENCE});
 CREATE INDEX notes_by_name ON notes (name_key);
 CREATE INDEX notes_by_digest ON notes (digest, {FIRST_COPY});
 CREATE INDEX notes_by_term ON notes (term_key) WHERE term_key != '';

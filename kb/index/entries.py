@@ -35,6 +35,7 @@ def read_entry(root: Path, path: str, signature: int) -> Entry:
         "name": note.name,
         "problem": problem,
         "off_main": False,
+        "standing": _standing(note),
         "modified": modified,
         "signature": signature,
         "digest": _digest(note),
@@ -49,6 +50,12 @@ def read_entry(root: Path, path: str, signature: int) -> Entry:
     links = [("link", written, name_key(written)) for written in note.links]
     links += [("supersedes", written, name_key(written)) for written in note.supersedes]
     return Entry(columns, note.body, _passages_of(note), links)
+
+
+def _standing(note: Note) -> int:
+    if note.pinned:
+        return 0
+    return 1 if note.guards else 2
 
 
 def _saved_at(file: str) -> int:
@@ -83,7 +90,8 @@ def _passages_of(note: Note) -> list[tuple[str, str, str, int, int]]:
 
 
 def _digest(note: Note) -> int:
-    """Spacing does not count. Agents call a skill by its name, so one under another name is no copy."""
+    """Spacing does not count. A note for other paths is no copy, and nor is a skill under another name."""
     said = " ".join((note.body or note.description).split())
     text = f"{note.path if note.kind == 'skill' else folded(note.term)}\0{composed(said)}"
+    text = "\0".join([text, *sorted(note.paths)])
     return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True)

@@ -1,7 +1,8 @@
 """Reads one repository's search index."""
 
+import json
 import sqlite3
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from heapq import merge
 from itertools import accumulate, islice
 from pathlib import Path
@@ -13,7 +14,7 @@ from kb.index.database import PART_BITS, PRECEDENCE, discard_index, has_key
 from kb.notes.keys import Keys, set_keys_from_json
 from kb.text.words import MOST_QUERY_TERMS, composed, folded, query_terms
 
-__all__ = ["Index", "Indexed", "Match", "Passage", "discard_index", "in_precedence"]
+__all__ = ["Index", "Indexed", "Match", "Passage", "discard_index", "in_precedence", "notes_named"]
 
 OFF_MAIN = "it differs from main, and another branch is checked out"
 _COLUMNS = "keys, id, path, kind, name, body, scope, scope_is_stated, signature, digest"
@@ -87,6 +88,10 @@ class Index:
 
     def count(self, place: Place | None = None, most: int = -1) -> int:
         where, values = self.applying(place)
+        if place:
+            scopes = self.scopes_at(place)
+            where = f"scope IN (SELECT value FROM json_each(?)) AND {where}"
+            values.insert(0, json.dumps(scopes))
         counting = f"SELECT count(*) FROM (SELECT 1 FROM notes WHERE {where} LIMIT {most})"
         return int(self.db.execute(counting, values).fetchone()[0])
 
@@ -104,6 +109,17 @@ class Index:
         """The notes that have a value for this key of the front matter."""
         return self.select(place, has_key(name))
 
+    def limited_to(self, place: Place, wanted: Callable[[list[str]], bool]) -> Iterator[Indexed]:
+        """The notes whose `paths` are wanted, in the order of PRECEDENCE. No other note is read."""
+        where, values = self.applying(place)
+        rows = self.db.execute(
+            f"""SELECT id, json_extract(keys, '$.paths') FROM notes
+                WHERE {has_key("paths")} AND {where} ORDER BY {PRECEDENCE}""",
+            values,
+        ).fetchall()
+        answers = {paths: wanted(json.loads(paths)) for paths in {paths for _, paths in rows}}
+        return (self.by_id(note_id) for note_id, paths in rows if answers[paths])
+
     def with_links(self) -> Iterator[Indexed]:
         """The notes that link to or supersede another."""
         return self.select(None, "id IN (SELECT source FROM links)")
@@ -119,6 +135,17 @@ class Index:
 
     def scopes(self) -> set[str]:
         return {scope for (scope,) in self.db.execute("SELECT DISTINCT scope FROM notes")}
+
+    def scopes_at(self, place: Place) -> list[str]:
+        """Those that a note may have and apply there, found without passing over other projects' notes."""
+        scopes = ["global"]
+        following = "SELECT min(scope) FROM notes WHERE scope > ? AND scope < ?"
+        for name in map(composed, place.names):
+            scopes.append(name)
+            below = f"{name}/"
+            while below := self.db.execute(following, (below, f"{name}0")).fetchone()[0]:
+                scopes.append(below)
+        return list(dict.fromkeys(scopes))
 
     def passage(self, match: Match) -> Passage:
         row = self.db.execute(
@@ -208,7 +235,8 @@ class Index:
         # A note that takes its project from its folder may be in a subfolder of the project's.
         in_project = " OR scope = ? OR (NOT scope_is_stated AND instr(scope, ?) = 1)" * len(place.names)
         names = [composed(name) + ending for name in place.names for ending in ("", "/")]
-        return f"{where} AND (scope = 'global'{in_project})", names
+        # The `+` keeps SQLite from walking all global notes where the caller's condition has a better index.
+        return f"{where} AND (+scope = 'global'{in_project})", names
 
     def close(self) -> None:
         self.db.close()
@@ -219,7 +247,16 @@ def in_precedence(indexes: Sequence[Index], place: Place) -> Iterator[Indexed]:
     ranked = []
     for number, index in enumerate(indexes):
         where, values = index.applying(place)
-        query = f"SELECT {PRECEDENCE}, {number}, id FROM notes WHERE {where} ORDER BY {PRECEDENCE}"
-        ranked.append(index.db.execute(query, values))
+        query = f"""SELECT {PRECEDENCE}, {number}, id FROM notes
+                    WHERE scope = ? AND {where} ORDER BY {PRECEDENCE}"""
+        ranked += [index.db.execute(query, [scope, *values]) for scope in index.scopes_at(place)]
     for *_, number, note_id in merge(*ranked):
         yield indexes[number].by_id(note_id)
+
+
+def notes_named(indexes: Sequence[Index], place: Place, paths: Iterable[str]) -> Iterator[Indexed]:
+    """Those of the notes that apply at `place`. A path may be absolute, as a team's note is named."""
+    for path in paths:
+        for index in indexes:
+            if note := index.get(path.removeprefix(f"{index.home.root}/"), place):
+                yield note

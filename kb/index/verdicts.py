@@ -9,7 +9,7 @@ from kb.base.place import Place
 from kb.index.database import FIRST_COPY
 from kb.index.freshness import is_on_indexed_branch
 from kb.index.index import Index, Indexed
-from kb.index.links import Graph
+from kb.index.links import Graph, name_key
 from kb.notes.scan import signature
 from kb.notes.staleness import Catalog, why_stale
 from kb.text.words import folded
@@ -69,6 +69,13 @@ class Judge:
         """Its path, which for a team's note starts at the root of the disk."""
         return note.path if note.root == self._indexes[0].home.root else f"{note.root}/{note.path}"
 
+    def short_name(self, note: Indexed) -> str:
+        """The least that `kb show` needs: its name alone, unless another note has that too."""
+        namesakes = (other for index in self._indexes for other in index.named(name_key(note.path), None))
+        # A name of hexadecimal digits could be taken for a candidate's id.
+        is_plain = note.name.strip("0123456789abcdef") and all(other == note for other in namesakes)
+        return note.name if is_plain else self.name(note)
+
     def _changed(self, note: Indexed) -> Verdict | None:
         if note.root not in self._unchecked or (
             self._unchecked[note.root] and signature(note.root, note.path) == note.signature
@@ -120,7 +127,7 @@ class Judge:
             return Verdict("overridden", f"the project has its own definition in {self._names(own)}", own)
         rivals = []
         for digest, other in definitions[is_global].items():
-            if digest != note.digest:
+            if digest != note.digest and other.paths == note.paths:
                 rivals.append(other)
             if len(rivals) > _MOST_NAMED:
                 break

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from kb.base.clock import now
+from kb.store.local.repeats import repeats
 from kb.store.local.state import State
 
 ReviewStatus = Literal[
@@ -103,14 +104,7 @@ class ReviewLog:
 
     def repeats(self) -> dict[str, set[str]]:
         """For the path of each note, the runs in which a review found the person saying it again."""
-        rows = self._state.db.execute(
-            """SELECT json_extract(value, '$.note') AS note, json_extract(value, '$.run')
-               FROM reviews, json_each(dropped) WHERE note != ''"""
-        )
-        found: dict[str, set[str]] = {}
-        for note, run in rows:
-            found.setdefault(note, set()).add(run)
-        return found
+        return repeats(self._state)
 
     def blank(self, is_private: Callable[[dict[str, str]], bool]) -> None:
         """Remove the text of each kept or dropped entry that matches. The counts stay."""

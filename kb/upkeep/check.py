@@ -21,6 +21,7 @@ from kb.notes.staleness import Catalog
 from kb.store.projects.registry import Projects
 from kb.store.repository import Repository
 from kb.text.words import folded
+from kb.upkeep.crowding import crowded_notes
 
 # For each cause, the key whose line is reported, and the next step.
 _ADVICE = {
@@ -43,6 +44,12 @@ def check_repository(repository: Repository, here: Place | None, catalog: Catalo
         withheld = withheld_in(indexes, repository, here, catalog)
         return [
             *_link_problems(indexes),
+            *(
+                Problem(
+                    paths.name_in(repository.root, each.note.root, each.note.path), 1, each.message, "warning"
+                )
+                for each in crowded_notes(indexes, repository.projects, here, catalog)
+            ),
             *(
                 Problem(path, _line_of("scope", load_note(repository.root, path)), message, "warning")
                 for path, message in _unmatched_scopes(indexes, repository.projects, here)

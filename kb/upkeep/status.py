@@ -25,6 +25,7 @@ from kb.runs.store import RunStore
 from kb.sharing.standing import Standing, standings
 from kb.store.local.settings_file import attached_teams
 from kb.store.repository import Repository
+from kb.upkeep.crowding import crowded_notes, crowding_problems
 from kb.upkeep.undone import undone_acceptances
 
 
@@ -122,12 +123,14 @@ def status_of(queue: Queue, place: Place, problems: Sequence[str] = ()) -> Statu
         uncommitted += (edited := edited_by_hand(each))
         problems += undone_acceptances(each, edited)
 
-    def of_notes(indexes: list[Index]) -> tuple[dict[str, int], dict[str, str]]:
+    def of_notes(indexes: list[Index]) -> tuple[dict[str, int], dict[str, str], list[str]]:
         kinds: Counter[str] = Counter(note.kind for index in indexes for note in index.notes())
         withheld = withheld_in(indexes, repository, place, queue.catalog)
-        return dict(kinds), {each.path: each.reason for each in withheld}
+        crowded = crowded_notes(indexes, repository.projects, place, queue.catalog)
+        return dict(kinds), {each.path: each.reason for each in withheld}, crowding_problems(crowded)
 
-    notes, withheld = consult(repository.home, of_notes)
+    notes, withheld, crowding = consult(repository.home, of_notes)
+    problems += crowding
     undecided = Counter(candidate.status for candidate in queue.having(["awaiting_review", "obsolete"]))
     runs, automatic = RunStore(repository.state), automatic_status(repository, place.checkout)
     keeper = repository.keeper_of(place.names)

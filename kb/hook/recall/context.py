@@ -4,8 +4,8 @@ This file decides order and room. `relevance` finds the notes that a prompt is a
 added, and `phrases` has the wording and the layout.
 """
 
-from collections.abc import Collection, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,22 +14,36 @@ from kb.base.layout import GLOBAL
 from kb.base.place import Place
 from kb.hook.recall import phrases
 from kb.hook.recall.draft import Context, Draft
+from kb.hook.recall.instructions import Instructions
 from kb.hook.recall.phrases import size
+from kb.hook.recall.precedence import Precedence
 from kb.hook.recall.relevance import Relevant, Topic, relevant
+from kb.hook.recall.whereabouts import Whereabouts
 from kb.index.freshness import is_refresh_due
-from kb.index.index import Index, Indexed, in_precedence
+from kb.index.index import Index, Indexed, notes_named
 from kb.index.verdicts import Judge
 from kb.notes.staleness import Catalog
 from kb.text.words import folded
 
-__all__ = ["Context", "Skill", "active_notes", "active_skills", "at_start", "for_prompt"]
+__all__ = [
+    "Agent",
+    "Context",
+    "Skill",
+    "active_notes",
+    "active_skills",
+    "at_start",
+    "crowded_out",
+    "for_prompt",
+]
 
 START_BYTES, PROMPT_BYTES = 8000, 2000
 MOST_RELEVANT = 5
-_INDEX_BYTES, _INDEX_BYTES_AFTER_PROFILE = 2000, 400
+_INDEX_BYTES, _INDEX_BYTES_AFTER_PROFILE = 800, 400
 """Kept for the index of the rest, where not everything fits."""
-_MOST_LINE_BYTES, _MOST_JUDGED = START_BYTES * 5 // 4, 2000
+_USUAL_LINE_BYTES = 100
+_MOST_BYTES_JUDGED, _MOST_JUDGED = START_BYTES * 5 // 4, 2000
 """At the start, notes are looked at until their index alone would take this much, or this many have been."""
+_MOST_COUNTED, _MOST_LIMITED = 2000, 200
 _MOST_LINKED, _LINKED_BYTES = 12, PROMPT_BYTES // 8
 
 
@@ -39,51 +53,98 @@ class Skill(NamedTuple):
     folder: Path
 
 
+class Agent(NamedTuple):
+    """What is known of the agent that the notes are for."""
+
+    whereabouts: Whereabouts | None = None
+    """None for one at the project's root."""
+    instructions: Instructions | None = None
+    """What its client tells it without kb."""
+    owed: Collection[str] = ()
+    """The paths of notes that it is to have, whatever it is asked."""
+
+
+_ANY_AGENT = Agent()
+
+
 def at_start(
-    indexes: Sequence[Index], place: Place, catalog: Catalog | None = None, given: Collection[int] = ()
+    indexes: Sequence[Index],
+    place: Place,
+    catalog: Catalog | None = None,
+    given: Collection[int] = (),
+    agent: Agent = _ANY_AGENT,
 ) -> Context:
-    """The profile and the project's notes in full while they fit, then an index of the rest.
+    """The notes in their order of precedence, in full while they fit, then an index of the rest.
 
     A resumed session passes the marks it was `given`, and gets only what is new among these.
     """
-    draft = Draft(Judge(indexes, place, catalog), indexes[0].home.root, START_BYTES)
-    notes, unseen = _most_needed(indexes, place, draft)
-    all_fit = not unseen and draft.has_room_for(notes)
-    if not all_fit:
-        draft.keep_room_for_more(f"About {unseen + len(notes):,} more notes")
-    rest = _add_in_full(draft, notes, keep_room_for_index=not all_fit)
-    unlisted = [note for note in rest if not draft.add_line(note)]
+    draft = Draft(Judge(indexes, place, catalog), START_BYTES, (), agent.instructions)
+    precedence, whereabouts = Precedence(indexes, place), agent.whereabouts or Whereabouts(place.checkout)
+    notes, judged = _most_needed(precedence, whereabouts, draft)
+    if places := _other_places(indexes, place, whereabouts, draft):
+        draft.point_to_places(places)
+    unseen = sum(index.count(place, judged + _MOST_COUNTED) for index in indexes) - judged if judged else 0
+    if unseen or not draft.has_room_for(notes):
+        draft.keep_room_for_more(_left_out(len(notes), unseen))
+    # What comes first gives up no room for the index, and is listed before anything else is given.
+    for note in filter(precedence.why_first, notes):
+        if not draft.add_full(note, draft.room):
+            draft.add_line(note)
+    rest = _add_in_full(draft, [note for note in notes if not precedence.why_first(note)])
+    for note in rest:
+        draft.add_line(note)
+    unlisted = sum(not draft.mentions(note) for note in notes)
     draft.drop(given)
-    return draft.finished(is_refresh_due(indexes, place), _left_out(len(unlisted), unseen))
+    return draft.finished(is_refresh_due(indexes, place), _left_out(unlisted, unseen))
 
 
-def _most_needed(indexes: Sequence[Index], place: Place, draft: Draft) -> tuple[list[Indexed], int]:
-    """More notes than could fit, in the order to give them; and how many others were not looked at."""
+def _most_needed(precedence: Precedence, whereabouts: Whereabouts, draft: Draft) -> tuple[list[Indexed], int]:
+    """More notes than could fit, in the order to give them; and how many were looked at, unless all were."""
     notes: list[Indexed] = []
-    line_bytes = 0
-    for judged, note in enumerate(in_precedence(indexes, place)):
-        if judged == _MOST_JUDGED or line_bytes > _MOST_LINE_BYTES:
-            return notes, sum(index.count(place) for index in indexes) - judged
-        if draft.admits(note):
+    least_bytes = 0
+    for judged, note in enumerate(precedence):
+        if judged == _MOST_JUDGED or least_bytes > _MOST_BYTES_JUDGED:
+            return notes, judged
+        if _is_due_at_start(note, whereabouts) and draft.admits(note) and draft.lacks(note):
             note.body = note.body[:START_BYTES]  # No more could fit, and long bodies would fill the memory.
             notes.append(note)
-            line_bytes += size(draft.line(note))
+            least_bytes += min(draft.full_size(note), _USUAL_LINE_BYTES)
     return notes, 0
 
 
-def _add_in_full(draft: Draft, notes: list[Indexed], keep_room_for_index: bool) -> list[Indexed]:
-    """Adds each note that fits, and returns the others."""
+def _is_due_at_start(note: Indexed, whereabouts: Whereabouts) -> bool:
+    return note.pinned or not note.paths or whereabouts.is_within(note.paths)
+
+
+def _other_places(
+    indexes: Sequence[Index], place: Place, whereabouts: Whereabouts, draft: Draft
+) -> list[str]:
+    """The `paths` of the notes that the agent will need if it goes on to work there."""
+
+    def is_ahead(paths: list[str]) -> bool:
+        return not (whereabouts.is_within(paths) or whereabouts.is_elsewhere(paths))
+
+    notes = islice((note for index in indexes for note in index.limited_to(place, is_ahead)), _MOST_LIMITED)
+    return [
+        glob
+        for note in notes
+        if not note.pinned and draft.admits(note) and draft.lacks(note)
+        for glob in note.paths
+    ]
+
+
+def _add_in_full(draft: Draft, notes: list[Indexed]) -> list[Indexed]:
+    """Adds each note that fits and leaves room to list the others, and returns those."""
     rest = []
-    index_bytes = size(phrases.INDEX_HEADING) + sum(size(draft.line(note)) for note in notes)
-    for note in notes:
-        index_of_others = index_bytes - size(draft.line(note))
-        room = draft.room
-        if keep_room_for_index:
-            room -= min(
-                index_of_others, _INDEX_BYTES_AFTER_PROFILE if note.kind == "profile" else _INDEX_BYTES
-            )
-        if draft.add_full(note, room):
-            index_bytes = index_of_others
+    least = [min(draft.full_size(note), _USUAL_LINE_BYTES) for note in notes]
+    others = 0 if draft.has_room_for(notes) else size(phrases.INDEX_HEADING) + sum(least)
+    for note, own in zip(notes, least, strict=True):
+        kept = min(
+            max(others - own, 0), _INDEX_BYTES_AFTER_PROFILE if note.kind == "profile" else _INDEX_BYTES
+        )
+        # A short note takes no more room in full than in the index.
+        if draft.add_full(note, max(draft.room - kept, own)):
+            others -= own
         else:
             rest.append(note)
     return rest
@@ -91,9 +152,27 @@ def _add_in_full(draft: Draft, notes: list[Indexed], keep_room_for_index: bool) 
 
 def _left_out(unlisted: int, unseen: int) -> str:
     """Some of the unseen notes may be withheld, so a count that includes them is rough."""
+    if unseen >= _MOST_COUNTED:
+        return f"Over {_MOST_COUNTED:,} more notes"
     if unseen:
         return f"About {counted(unlisted + unseen, 'more note')}"
     return counted(unlisted, "more note") if unlisted else ""
+
+
+def crowded_out(indexes: Sequence[Index], place: Place, catalog: Catalog | None) -> dict[Indexed, str]:
+    """The notes that come first and still do not fit in full at the project's root, each with why it comes first."""
+    precedence, judge, root = (
+        Precedence(indexes, place),
+        Judge(indexes, place, catalog),
+        Whereabouts(place.checkout),
+    )
+    first = [note for note in takewhile(precedence.why_first, precedence) if note.kind != "skill"]
+    given = set(at_start(indexes, place, catalog).notes) if first else set()
+    return {
+        note: precedence.why_first(note)
+        for note in first
+        if note not in given and _is_due_at_start(note, root) and not judge.verdict(note)
+    }
 
 
 def for_prompt(
@@ -102,13 +181,28 @@ def for_prompt(
     prompt: str,
     given: Collection[int] = (),
     catalog: Catalog | None = None,
+    agent: Agent = _ANY_AGENT,
+    spare_bytes: int = START_BYTES - PROMPT_BYTES,
 ) -> Context:
-    """The few relevant notes, and those one link away, that are not among the marks in `given`."""
+    """What has become due, the few relevant notes, and those one link away, unless their marks are in `given`.
+
+    What is due has `spare_bytes` besides, since it would have been in the opening.
+    """
     judge, topic = Judge(indexes, place, catalog), Topic(prompt)
-    draft = Draft(judge, indexes[0].home.root, PROMPT_BYTES, given)
-    about = list(islice(_admitted(relevant(indexes, place, topic), draft), MOST_RELEVANT))
+    whereabouts = agent.whereabouts or Whereabouts(place.checkout, prompt=prompt)
+    draft = Draft(judge, PROMPT_BYTES + spare_bytes, given, agent.instructions)
+    usual_room = draft.room - spare_bytes
+    here = (note for index in indexes for note in index.limited_to(place, whereabouts.is_within))
+    _add_due(draft, chain(notes_named(indexes, place, agent.owed), islice(here, _MOST_LIMITED)))
+    draft.room = min(draft.room, usual_room)
+
+    def may_hold(note: Indexed) -> bool:
+        return not (note.paths and whereabouts.is_elsewhere(note.paths))
+
+    admitted = _admitted(relevant(indexes, place, topic), draft)
+    about = list(islice((found for found in admitted if may_hold(found.note)), MOST_RELEVANT))
     wanted = [found for found in about if draft.lacks(found.note)]
-    linked = _linked([found.note for found in about], draft)
+    linked = list(filter(may_hold, _linked([found.note for found in about], draft)))
 
     if not draft.has_room_for([*(found.note for found in wanted), *linked]):
         draft.keep_room_for_more()
@@ -125,6 +219,15 @@ def for_prompt(
         if not draft.add_full(note, draft.room):
             draft.add_line(note)
     return draft.finished(is_refresh_due(indexes, place))
+
+
+def _add_due(draft: Draft, notes: Iterable[Indexed]) -> None:
+    due = [note for note in dict.fromkeys(notes) if draft.lacks(note) and draft.admits(note)]
+    if not draft.has_room_for(due):
+        draft.keep_room_for_more()
+    for note in due:
+        if not draft.add_full(note, draft.room):
+            draft.add_line(note)
 
 
 def _admitted(candidates: Iterator[Relevant], draft: Draft) -> Iterator[Relevant]:

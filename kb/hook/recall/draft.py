@@ -4,11 +4,11 @@ Each thing that is given has a number, its mark. A session keeps the marks, so t
 """
 
 from collections.abc import Collection, Sequence
-from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
 from kb.hook.recall import excerpts, phrases
+from kb.hook.recall.instructions import Instructions
 from kb.hook.recall.phrases import size
 from kb.hook.recall.relevance import Relevant, Topic
 from kb.index.index import Indexed
@@ -36,14 +36,18 @@ def _line_mark(full_mark: int) -> int:
 
 
 class Draft:
-    def __init__(self, judge: Judge, root: Path, limit: int, given: Collection[int] = ()) -> None:
-        self.judge, self._root, self._limit, self._given = judge, root, limit, set(given)
+    def __init__(
+        self, judge: Judge, limit: int, given: Collection[int], instructions: Instructions | None
+    ) -> None:
+        self.judge, self._limit, self._given, self._instructions = judge, limit, set(given), instructions
         self.room = limit - size(phrases.OPENING + phrases.CLOSING)
         # Notes in full or in part, lines of the index, and the notes that count as given; each by its mark.
         self._texts: dict[int, str] = {}
         self._lines: dict[int, str] = {}
         self._notes: dict[int, Indexed] = {}
+        self._loaded: list[int] = []
         self._notices = 0
+        self._places = ""
         self._points_to_more = False
 
     def admits(self, note: Indexed) -> bool:
@@ -57,8 +61,14 @@ class Draft:
         return verdict is None
 
     def lacks(self, note: Indexed) -> bool:
-        """Whether the agent has yet to get the note in full."""
+        """Whether the agent has yet to get the note in full, from kb or from its client's own files."""
+        if note.signature not in self._given and self._instructions and self._instructions.have(note):
+            self._given.add(note.signature)
+            self._loaded.append(note.signature)
         return note.signature not in self._given
+
+    def mentions(self, note: Indexed) -> bool:
+        return note.signature in self._texts or _line_mark(note.signature) in self._lines
 
     def has_room_for(self, notes: Sequence[Indexed]) -> bool:
         """Whether all of them can be given in full."""
@@ -72,10 +82,10 @@ class Draft:
     def _full(self, note: Indexed) -> str | None:
         """None for a skill, which the agent loads itself, and for a note that could never fit."""
         can_fit = note.kind != "skill" and len(note.body) < self._limit
-        return phrases.in_full(self.judge.name(note), note) if can_fit else None
+        return phrases.lesson(note) if can_fit else None
 
     def line(self, note: Indexed) -> str:
-        return phrases.index_line(self.judge.name(note), note)
+        return phrases.index_line(self.judge.short_name(note), note)
 
     def add_full(self, note: Indexed, room: int) -> bool:
         text = self._full(note)
@@ -86,7 +96,7 @@ class Draft:
 
     def add_part(self, found: Relevant, topic: Topic, room: int) -> bool:
         """True also where that part was given before."""
-        note, name = found.note, self.judge.name(found.note)
+        note, name = found.note, self.judge.short_name(found.note)
         room = min(room, self.room) - size(phrases.in_part(name, note, ""))
         if room < _SMALLEST_PART:
             return False
@@ -110,8 +120,14 @@ class Draft:
 
     def keep_room_for_more(self, left_out: str = "") -> None:
         """Call before a part or a line is added, so that the agent can be told how to read the rest."""
-        self.room -= size(phrases.way_to_more(self._root, left_out))
+        if not self._points_to_more:
+            self.room -= size(phrases.way_to_more(left_out))
         self._points_to_more = True
+
+    def point_to_places(self, paths: Sequence[str]) -> None:
+        """Tell the agent where further notes hold."""
+        self._places = phrases.way_to_places(paths)
+        self.room -= size(self._places)
 
     def drop(self, marks: Collection[int]) -> None:
         """Take out what a resumed session has already, and the index line of a note that it has in full."""
@@ -119,19 +135,25 @@ class Draft:
             for section in (self._texts, self._lines, self._notes):
                 section.pop(mark, None)
             self._lines.pop(_line_mark(mark), None)
+        if crc32(self._places.encode()) in marks:
+            self._places = ""
 
     def finished(self, refresh_due: bool, left_out: str = "") -> Context:
-        text = "".join(self._texts.values())
+        text = phrases.joined(self._texts.values())
         if self._lines:
             text += phrases.INDEX_HEADING + "".join(self._lines.values())
         if text and self._points_to_more:
-            text += phrases.way_to_more(self._root, left_out)
+            text += phrases.way_to_more(left_out)
+        marks = [*self._texts, *self._lines, *self._loaded]
+        if self._places:
+            text += self._places
+            marks.append(crc32(self._places.encode()))
         if text:
             text = f"{phrases.OPENING}{text}{phrases.CLOSING}"
         return Context(
             text,
             list(self._notes.values()),
-            [*self._texts, *self._lines],
+            marks,
             refresh_due or self.judge.met_change,
         )
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,6 +13,7 @@ from kb.base.layout import Home
 from kb.base.place import Place
 from kb.base.secrets import find_secrets
 from kb.hook.recall import phrases
+from kb.hook.recall.whereabouts import Whereabouts
 from kb.index.index import Index, Indexed
 from kb.index.links import name_key
 from kb.index.refresh import consult
@@ -35,12 +36,15 @@ class Reader:
 
     def search(self, query: str, limit: int) -> str:
         def lines(indexes: list[Index], judge: Judge) -> list[str]:
+            # A query that names a file finds the notes that hold there.
+            named = Whereabouts(self._place.checkout, prompt=query)
+            limited = (note for index in indexes for note in index.limited_to(self._place, named.is_within))
             found: Iterator[Indexed] = (
-                iter(matching(self._home, query, self._place, self._catalog, limit))
+                chain(limited, matching(self._home, query, self._place, self._catalog, limit))
                 if query.strip()
                 else (note for index in indexes for note in index.select(self._place, order="modified DESC"))
             )
-            given = (note for note in found if not judge.verdict(note))
+            given = dict.fromkeys(islice((note for note in found if not judge.verdict(note)), 2 * limit))
             return [phrases.index_line(judge.name(note), note) for note in islice(given, limit)]
 
         return "".join(self._ask(lines)) or "No note matches."
@@ -88,7 +92,7 @@ class Reader:
         links = judge.graph.around(note)
         linked = [each for each in dict.fromkeys(links.outgoing + links.incoming) if not judge.verdict(each)]
         lines = "".join(phrases.index_line(judge.name(each), each) for each in linked[:_MOST_LISTED])
-        text = phrases.in_full(judge.name(note), note).lstrip()
+        text = phrases.in_full(judge.name(note), note)
         if lines:
             text += f"\nLinked notes:\n{lines}"
         return note, text

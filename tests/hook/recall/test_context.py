@@ -19,7 +19,7 @@ def test_the_start_has_the_profile_first_and_everything_that_fits(opened, note):
     note("profile/short", "Answer briefly.")
     context = opened.recall()
     assert names(context.notes) == ["short", "tides", "wide"]
-    assert "Rebuilding the tide tables\nRun `make tides`." in context.text
+    assert "Rebuilding the tide tables: Run `make tides`." in context.text
     assert "kb search" not in context.text
 
 
@@ -31,13 +31,13 @@ def test_what_does_not_fit_is_indexed_and_the_cut_is_stated(opened, note, count)
         note(f"berth-{number}", f"Berth {number} 停泊.\n\n{FILLER * 8}")
     note("zz-newest", "Never deploy before a weekend.", supersedes=["oldest"])
     context = opened.recall()
-    listed = re.findall(r"(?m)^- memories/", context.text)
+    listed = re.findall(r"(?m)^- berth-", context.text)
     cut = re.search(r"(About )?([\d,]+) more notes did not fit", context.text)
-    assert 7500 < len(context.text.encode()) <= 8000
+    assert 7200 < len(context.text.encode()) <= 8000
     assert names(context.notes)[:2] == ["short", "zz-newest"]
     assert "Fridays" not in context.text
     assert len(listed) > 10
-    assert "kb show PATH" in context.text
+    assert "kb show NAME" in context.text
     left = int(cut[2].replace(",", "")) if cut else 0
     # Where it says "about", the superseded note may be among those that were counted without being judged.
     assert len(context.notes) + len(listed) + left - (count + 2) in (0, bool(cut and cut[1]))
@@ -49,8 +49,8 @@ def test_a_huge_note_and_a_skill_are_only_indexed(opened, note):
     note("skills/release/SKILL", "Step one.", description="Cut a release")
     context = opened.recall()
     assert names(context.notes) == ["small"]
-    assert "huge.md: Harbour history\n" in context.text
-    assert "- skills/release/SKILL.md: Cut a release\n" in context.text
+    assert "- huge: Harbour history\n" in context.text
+    assert "- release: Cut a release\n" in context.text
     named = opened.recall("cut a release")
     assert (names(named.notes), "Step one" in named.text) == (["release"], False)
 
@@ -104,7 +104,6 @@ def test_a_team_and_the_person_are_read_together_in_the_attached_project_only(op
     for prompt in (None, "tide tables"):
         context = opened.recall(prompt)
         assert sorted(names(context.notes)) == ["mine", "ours"]
-        assert f"{team}/memories/ours.md" in context.text
     with KnowledgeBase(project="github.com/acme/dock") as dock:
         assert dock.recall().text == ""
 
