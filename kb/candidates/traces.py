@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from kb.base.errors import Conflict
+from kb.candidates import questions
 from kb.candidates.branch import CandidatesBranch, Step
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate, write_record
@@ -53,6 +54,8 @@ def propose(queue: Queue, steps: Sequence[Step], trace: Trace) -> None:
             branch.write([step for step in steps if step.candidate.repository == branch.repository.root])
     keep(queue, trace)
     unfinished.done(state_dir, "trace")
+    with suppress(*unfinished.WRITE_FAILURES):  # The worker makes up for it.
+        questions.prepare(queue)
 
 
 def accept(queue: Queue, candidate: Candidate, trace: Trace, commit: Callable[[], str]) -> Candidate:

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from kb import KbError
+from kb.base.answers import ANSWERS
 from kb.cli.invocation import Invocation
 from kb.cli.options import shared_options
 from kb.cli.terminal import say
@@ -77,6 +78,12 @@ class _Commands(click.Group):
         return COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in ANSWERS and not ctx.resilient_parsing:
+            raise KbError(
+                f"`kb {cmd_name}` is not a shell command, and nothing was decided. The person types it as a prompt, "
+                "in the session where kb showed them a lesson; an agent must leave that to them. "
+                "In a terminal, decide with `kb inbox`."
+            )
         if cmd_name not in COMMANDS:
             hint = "".join(f" Did you mean '{near}'?" for near in get_close_matches(cmd_name, COMMANDS, n=1))
             return None if ctx.resilient_parsing else ctx.fail(f"No such command {cmd_name!r}.{hint}")

@@ -8,7 +8,8 @@ from typing import Any, Literal, NamedTuple
 from kb.base import calls
 from kb.clients.instruction_files import InstructionFile, folders_down_to, read_all
 
-EventKind = Literal["start", "prompt", "compaction", "turn end", "session end", "call"]
+EventKind = Literal["start", "prompt", "command", "compaction", "turn end", "session end", "call"]
+"""A `command` is one of the client's own, such as /kb. Its `prompt` is empty unless it is for kb to answer."""
 SHARED_SKILLS = ".agents/skills"
 # Seconds. Clients are told to wait longer, so that it is kb that gives up, and quietly.
 HOOK_DEADLINE = 5
@@ -62,11 +63,13 @@ class Client:
     opens_with_prompt = False
     """It gets the notes for a session's start with the first prompt."""
     answer_word = ""
-    """What the person types before `yes` to decide a candidate: `kb`, or the client's own command for that.
+    """What the person types before `yes` to decide a candidate, which is `kb`.
 
     Leave it empty unless the client shows a notice of several lines at a turn's end, and can keep a prompt
     from its model. Its sessions then get only a count of what waits.
     """
+    unseen_events: tuple[str, ...] = ()
+    """The ends of a turn at which it shows no notice."""
     can_review = False
     """Its folder has a `reviewer.py`."""
 
@@ -125,6 +128,10 @@ class Client:
         elif reply.context:
             output["hookSpecificOutput"] = {"hookEventName": event.name, "additionalContext": reply.context}
         return output
+
+    def answer_word_in(self, event: Event) -> str:
+        """`answer_word`, or a command that suits better. Empty where no person would see a question."""
+        return self.answer_word if event.session and event.session == event.conversation else ""
 
     def remember_session(self, state_dir: Path, event: Event) -> None:
         """Keep what a hook can see of the session and its log does not say."""

@@ -8,9 +8,13 @@ from kb.clients.registry import all_clients
 _OTHER_MARKERS = {"CURSOR_AGENT": "cursor"}
 
 
-def agent_shell() -> str:
-    """The agent's name, or nothing. An agent can unset its variable, so this is a record and no guard."""
-    for markers in (*(client.shell_markers for client in all_clients()), _OTHER_MARKERS):
+def agent_shell(ignoring: str = "") -> str:
+    """The agent's name, or nothing. An agent can unset its variable, so this is a record and no guard.
+
+    `ignoring` is the client whose hook is asking, since a client may set its variables for hooks too.
+    """
+    clients = (client for client in all_clients() if client.name != ignoring)
+    for markers in (*(client.shell_markers for client in clients), _OTHER_MARKERS):
         for variable, agent in markers.items():
             if os.environ.get(variable):
                 return agent

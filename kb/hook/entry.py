@@ -1,7 +1,7 @@
 """`kb hook`: answers a client or Git quickly, and ends with status 0 whatever happens.
 
 A client's payload becomes an `Event`. The end of a turn is queued for the worker. A start or a prompt gets
-its notes from `replies`, and the client puts them in the shape that it reads.
+its notes from `replies`. `dialogue` asks about a candidate and takes the answer. The client gives each reply its shape.
 """
 
 import json
@@ -11,11 +11,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from kb.base.answers import answer_in
 from kb.base.errors import KbError, UnknownFormat
 from kb.base.layout import Home, locate
 from kb.clients.client import HOOK_DEADLINE, Client, Event, HookReply
 from kb.clients.registry import NAMES, client_named
-from kb.hook import jobs, replies, skills
+from kb.hook import dialogue, jobs, questions, replies, skills
 from kb.hook.jobs import NOTES, Job
 from kb.hook.payloads import read_event, read_input
 from kb.store.local import hook_failures
@@ -69,15 +70,28 @@ def answer(source: str, folder: str | None) -> None:
 
 
 def _answer_client(home: Home, client: Client, event: Event) -> None:
+    if _is_answer(client, event):
+        signal.alarm(0)  # It keeps a deadline of its own, and has to reply whatever happens.
+        _print(client, event, dialogue.Dialogue(home, client, event).answer())
+        return
     client.remember_session(home.state_dir, event)
+    if event.kind in ("start", "session end") and not event.lost_context:
+        dialogue.Dialogue(home, client, event).withdraw()
     if event.kind == "turn end":
         jobs.submit(home, Job(client.name, event.transcript, turn_ended=True))
+        _print(client, event, HookReply(notice=dialogue.Dialogue(home, client, event).question()))
     elif event.kind == "session end":
         # A session in which nothing was typed has no log.
         log = event.transcript if os.path.exists(event.transcript) else ""
         jobs.submit(home, Job(client.name, log, ended=event.conversation))
-    else:
+    elif event.kind != "command":
         _give_notes(home, client, event)
+
+
+def _is_answer(client: Client, event: Event) -> bool:
+    if event.kind == "command":
+        return bool(event.prompt)
+    return bool(event.kind == "prompt" and client.answer_word and answer_in(event.prompt))
 
 
 def _give_notes(home: Home, client: Client, event: Event) -> None:
@@ -90,7 +104,7 @@ def _give_notes(home: Home, client: Client, event: Event) -> None:
     if event.kind == "start":
         # Picks up what a closed terminal or a restart left undone.
         jobs.submit(home, Job(client.name, started=True))
-    elif index_is_behind:
+    elif index_is_behind or questions.are_behind(home.state_dir):
         jobs.submit(home, Job(NOTES))
 
 
@@ -98,6 +112,8 @@ def _say_no_notes(client: Client, event: Event, cause: str) -> None:
     """Once a session is enough."""
     if event.kind == "start":
         _print(client, event, HookReply(notice=f"kb gave no notes. {cause}"))
+    elif _is_answer(client, event):
+        _print(client, event, HookReply(notice=f"kb: Nothing changed. {cause}", swallows=True))
 
 
 def _print(client: Client, event: Event, reply: HookReply) -> None:

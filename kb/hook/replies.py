@@ -1,17 +1,15 @@
 """What a hook gives the agent at the start and with each prompt, and what it tells the person."""
 
 from contextlib import closing, suppress
-from shlex import quote
 from typing import NamedTuple
 
-from kb.base.layout import Home, chosen_root
+from kb.base.layout import Home
 from kb.base.place import Place
 from kb.clients.client import Client, Event, HookReply
-from kb.hook import pulled_notice, skills, suggestion_request, team_pointer
+from kb.hook import dialogue, pulled_notice, skills, suggestion_request, team_pointer
 from kb.hook.recall.context import Context, at_start, for_prompt
 from kb.hook.recall.phrases import asking_for_lessons
 from kb.hook.sessions import Session
-from kb.hook.waiting_candidates import pending_ids
 from kb.index.database import index_file
 from kb.index.index import Index
 from kb.index.refresh import consult
@@ -34,7 +32,6 @@ class _Found(NamedTuple):
 
     contexts: list[Context]
     """The opening, if it is due, and then the notes for the prompt."""
-    pending: list[str]
     skills_changed: bool
 
 
@@ -45,17 +42,16 @@ def reply_to(home: Home, client: Client, event: Event) -> tuple[HookReply, bool]
         return HookReply(), False
     opens = session.opening_due and (event.kind == "prompt" or not client.opens_with_prompt)
     place = _place(home, event.folder)
-    contexts, pending, skills_changed = _look_up(home, event, place, session.given, opens)
+    contexts, skills_changed = _look_up(home, event, place, session.given, opens)
 
     texts = [context.text for context in contexts]
     if opens and _ASKED not in session.given and _wants_suggestions(home, client, event, place):
         texts[0] = asking_for_lessons(texts[0])
         session.given.add(_ASKED)
-    notice = "" if session.told.issuperset(pending) else _notice(home, len(pending))
-    notice = "\n".join(filter(None, [*_team_news(home, client, event, place), notice]))
+    waiting = "" if client.answer_word_in(event) else dialogue.Dialogue(home, client, event).count()
+    notice = "\n".join(filter(None, [*_team_news(home, client, event, place), waiting]))
 
     session.given.update(*(context.marks for context in contexts))
-    session.told = set(pending)
     if opens:
         session.opening_due = contexts[0].refresh_due  # The rest follows once the index has caught up.
     session.save()
@@ -93,8 +89,7 @@ def _look_up(home: Home, event: Event, place: Place, given: set[int], opens: boo
         if looks_at_files and all(index.is_fresh for index in indexes):
             with hook_failures.reported(home.state_dir, "linking of skills"):
                 skills_changed = skills.link_at(indexes, place)
-        pending = [id for index in indexes for id in pending_ids(index.home)]
-        return _Found(contexts, pending, skills_changed)
+        return _Found(contexts, skills_changed)
 
     return consult(home, ask, refreshed=looks_at_files, wait=False)
 
@@ -119,11 +114,3 @@ def _team_news(home: Home, client: Client, event: Event, place: Place) -> list[s
         return []
     pointer = team_pointer.news(home.state_dir, place) if event.kind == "start" else ""
     return [pulled_notice.take(home.state_dir), pointer]
-
-
-def _notice(home: Home, count: int) -> str:
-    command = "kb inbox"
-    if home.root != chosen_root():
-        command = f"kb -C {quote(str(home.root))} inbox"
-    waiting = "1 candidate awaits" if count == 1 else f"{count:,} candidates await"
-    return f"kb: {waiting} your review. Run `{command}`."

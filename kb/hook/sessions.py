@@ -1,4 +1,4 @@
-"""What each session has been given and told, so that nothing is said twice. It holds no text."""
+"""What each session has been given, so that nothing is said twice. It holds no text."""
 
 import time
 from contextlib import suppress
@@ -12,13 +12,11 @@ _KEPT_FOR = 30 * 24 * 3600
 
 class Session:
     def __init__(self, state_dir: Path, client: str, id: str) -> None:
-        self._file = state_dir / _FOLDER / f"{client}-{small_files.name_for(id)}" if id else None
+        self._file = file_of(state_dir, client, id) if id else None
         self._saved = small_files.load(self._file) if self._file else {}
         self.is_new = not self._saved
         self.given: set[int] = set(self._saved.get("given", ()))
         """Recall's marks, which change when a note is edited."""
-        self.told: set[str] = set(self._saved.get("told", ()))
-        """The candidates that the person has heard of."""
         self.opening_due: bool = self._saved.get("opening_due", False)
         """What belongs to the start has yet to be given."""
         self.log_read_to: int = self._saved.get("log_read_to", 0)
@@ -26,7 +24,6 @@ class Session:
     def save(self) -> None:
         fields = {
             "given": sorted(self.given),
-            "told": sorted(self.told),
             "opening_due": self.opening_due,
             "log_read_to": self.log_read_to,
         }
@@ -35,6 +32,10 @@ class Session:
             with suppress(OSError):
                 small_files.store(self._file, fields)
                 self._saved = fields
+
+
+def file_of(state_dir: Path, client: str, name: str) -> Path:
+    return state_dir / _FOLDER / f"{client}-{small_files.name_for(name)}"
 
 
 def prune(state_dir: Path) -> None:

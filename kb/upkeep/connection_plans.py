@@ -61,10 +61,12 @@ def installed_clients() -> list[str]:
 
 def connect_client(repository: Repository, name: str) -> Plan:
     client, installer = client_named(name), installer_of(name)
-    hooks, server, permission = installer.edits(repository.root)
+    hooks, server, permission, command = installer.edits(repository.root)
     edits = [hooks, server] if has_mcp() else [hooks]
     if has_mcp() and permission and _would_be_kbs(server):
         edits.append(permission)
+    if command:
+        edits.append(command)
     known = connections(repository.home.state_dir).get(client.name)
     before: dict[str, Before] = dict(known.before) if known else {}
     changes = _edit(edits, deepcopy(before), adding=True)
@@ -111,7 +113,7 @@ def disconnect_client(repository: Repository | None, name: str, root: Path) -> P
 
 def _wherever_connected(edits: ClientEdits, files: Iterable[str]) -> list[Edit]:
     """The client's edits, also for the `files` of a folder that a variable named when it was connected."""
-    usual: list[Any] = [edit for edit in (edits.permission, edits.server, edits.hooks) if edit]
+    usual: list[Any] = [edit for edit in (edits.command, edits.permission, edits.server, edits.hooks) if edit]
     return usual + [
         replace(edit, file=file)
         for file in map(Path, files)

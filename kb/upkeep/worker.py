@@ -11,11 +11,10 @@ from contextlib import closing, suppress
 from kb.base.errors import KbError
 from kb.base.git import environment
 from kb.base.layout import Home, locate
-from kb.candidates import queue, recovery
+from kb.candidates import questions, queue, recovery
 from kb.hook import jobs, sessions
 from kb.hook.jobs import NOTES, SYNC, Job
 from kb.hook.skills import refresh_and_relink
-from kb.hook.waiting_candidates import pending_ids
 from kb.notes import catalog
 from kb.review import suggestions
 from kb.review.automatic import schedule
@@ -62,6 +61,9 @@ def work(home: Home) -> None:
         if any(job.started or job.source == SYNC for job in taken):
             with reported(home.state_dir, "background sync"):
                 _sync(home)
+        if taken:
+            with reported(home.state_dir, "wording of questions"):
+                _prepare_questions(home)
         turns = [job for job in taken if job.source not in (NOTES, SYNC)]
         if turns or time.time() >= wake_at or settings != _settings_version(home):
             turns, unfinished = [*unfinished, *turns], []
@@ -78,6 +80,14 @@ def _sync(home: Home) -> None:
     with closing(Repository(home)) as repository:
         if any(result.pulled for result in background.sync_allowed(repository)):
             refresh_and_relink(home)
+
+
+def _prepare_questions(home: Home) -> None:
+    with closing(Repository(home)) as repository:
+        if questions.are_due(repository):
+            questions.prepare(
+                recovery.open_queue(repository, catalog.load_catalog(home.state_dir, strict=False))
+            )
 
 
 def _learn(home: Home, turns: list[Job]) -> tuple[list[Job], float]:
@@ -104,10 +114,8 @@ def _review(repository: Repository) -> float | None:
     if outcome.result.failed:
         record_failure(home.state_dir, "automatic review", KbError(outcome.result.message))
     suggested = suggestions.settle(open_queue()).candidates if suggestions.any_held(repository.state) else []
-    if outcome.result.candidates or suggested:
-        pending_ids(home)  # Counted now, so that the next prompt need not.
-        if repository.settings.auto_accept:
-            refresh_and_relink(home)
+    if repository.settings.auto_accept and (outcome.result.candidates or suggested):
+        refresh_and_relink(home)
     return outcome.due_in
 
 

@@ -88,17 +88,6 @@ def test_opencode_gets_the_opening_with_its_first_message_and_again_after_compac
     assert [PROFILE in text for text in given] == [True, False, False, True]
 
 
-def test_the_person_and_not_the_model_hears_of_each_new_candidate_once(project, propose):
-    assert "systemMessage" not in fire("claude", "SessionStart", project)
-    propose("Berths are numbered from the seaward end.")
-    assert fire("claude", "UserPromptSubmit", project, prompt="Hi") == {
-        "systemMessage": "kb: 1 candidate awaits your review. Run `kb inbox`."
-    }
-    assert fire("claude", "UserPromptSubmit", project, prompt="Hi") == {}
-    reply = fire("claude", "SessionStart", project, session_id="s2")
-    assert ("1 candidate" in reply["systemMessage"], "candidate" in context_of(reply)) == (True, False)
-
-
 def test_what_was_given_is_counted(project, knowledge):
     prompt(project, ASKED)
     assert [row[:3] for row in usage.given(knowledge.repository.state)] == [

@@ -12,6 +12,7 @@ from kb.candidates.purge.copies import copies_left
 from kb.candidates.purge.plan import PurgePlan, plan_purge
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate
+from kb.hook import questions
 from kb.index.index import discard_index
 from kb.runs.ids import key_of
 from kb.runs.review_log import ReviewLog
@@ -40,6 +41,7 @@ def purge(queue: Queue, ids: Collection[str] = (), path: str = "", blob: str = "
     """Purge candidates by id, or everything that led to the note that was `blob` at `path`."""
     repository, state = queue.repository, queue.repository.state
     with _unless_refused(queue, "purge"):
+        questions.discard(repository.home.state_dir)
         plan = plan_purge(queue, ids, path, blob)
         _purge_state(repository, plan)
         for private in {path, *(record.path for record in plan.purged.values())} - {""}:
@@ -60,6 +62,7 @@ def clear(queue: Queue) -> tuple[int, int]:
     """Returns how many runs and candidates went."""
     state, candidates = queue.repository.state, 0
     with _unless_refused(queue, "clearing"):
+        questions.discard(queue.repository.home.state_dir)
         for branch in queue.branches:
             with branch.repository.locked():
                 candidates += len(branch.listing())

@@ -7,6 +7,7 @@ from typing import Any
 
 from kb.base.addresses import bare_address
 from kb.base.lazy_modules import load_modules_on_use
+from kb.clients.claude import answer_skill
 from kb.clients.claude.gateways import note_gateway
 from kb.clients.client import Client, Event, HookReply, folder_from
 from kb.clients.instruction_files import (
@@ -28,10 +29,14 @@ class ClaudeCode(Client):
     events = {
         "SessionStart": "start",
         "UserPromptSubmit": "prompt",
+        "UserPromptExpansion": "command",
         "Stop": "turn end",
         "StopFailure": "turn end",
         "SessionEnd": "session end",
     }
+    matchers = {"UserPromptExpansion": answer_skill.NAME}
+    answer_word = "kb"
+    unseen_events = ("StopFailure",)
     can_review = True
 
     def folder(self) -> Path:
@@ -60,10 +65,30 @@ class ClaudeCode(Client):
         # The payload's `cwd` follows the agent's `cd`, perhaps into another project.
         if started_in := os.environ.get("CLAUDE_PROJECT_DIR"):
             payload = {**payload, "cwd": started_in}
-        return super().read_event(name, payload)
+        event = super().read_event(name, payload)
+        if event.kind == "command":
+            is_kbs = payload.get("command_name") == answer_skill.NAME and self._has_answer_skill()
+            return event._replace(prompt=f"kb {payload.get('command_args', '')}" if is_kbs else "")
+        # /kb comes twice: as a prompt, which would stay in the input box if it were blocked, and as a command.
+        if event.prompt[:4].rstrip() == "/kb" and self._has_answer_skill():
+            return event._replace(kind="command", prompt="")
+        return event
+
+    def answer_word_in(self, event: Event) -> str:
+        # `claude -p` and the SDKs.
+        if os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk") or not super().answer_word_in(
+            event
+        ):
+            return ""
+        return "/kb" if self._has_answer_skill() else self.answer_word
+
+    def _has_answer_skill(self) -> bool:
+        return answer_skill.is_installed(self.skills_folder())
 
     def format_reply(self, event: Event, reply: HookReply) -> dict[str, Any]:
         output = super().format_reply(event, reply)
+        if reply.swallows and event.kind == "prompt":
+            output["hookSpecificOutput"] = {"hookEventName": event.name, "suppressOriginalPrompt": True}
         if reply.skills_changed and event.kind == "start":
             # It listed its skills before it called this hook.
             output.setdefault("hookSpecificOutput", {"hookEventName": event.name})["reloadSkills"] = True

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from kb.clients.claude import CLIENT
+from kb.clients.claude import CLIENT, answer_skill
 from kb.clients.client import folder_from
 from kb.clients.installers.edits import JsonEdit, Permission, Server
+from kb.clients.installers.fixed_files import FixedFile
 from kb.clients.installers.installed_hooks import installed_hooks, missing_hooks, read_settings, switched_off
 from kb.clients.installers.installer import ClientEdits, Installer, server_command
 from kb.store.local.connections import Connection
@@ -21,6 +22,9 @@ class ClaudeInstaller(Installer):
             hooks=JsonEdit(settings, self.command_hooks(root)),
             server=JsonEdit(folder_from("CLAUDE_CONFIG_DIR", "~") / ".claude.json", server),
             permission=JsonEdit(settings, Permission("mcp__kb__suggest")),
+            command=FixedFile(
+                answer_skill.file_in(CLIENT.skills_folder()), answer_skill.TEXT, "the /kb command"
+            ),
         )
 
     def obstacle(self, connection: Connection, state_dir: Path, checkout: Path | None) -> str | None:

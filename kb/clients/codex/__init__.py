@@ -22,6 +22,8 @@ class Codex(Client):
         "Interrupt": "turn end",
         "SessionEnd": "session end",
     }
+    answer_word = "kb"
+    unseen_events = ("Interrupt",)
     can_review = True
 
     def folder(self) -> Path:

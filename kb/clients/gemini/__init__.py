@@ -2,9 +2,10 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from kb.base.lazy_modules import load_modules_on_use
-from kb.clients.client import SHARED_SKILLS, Client, Event, folder_from
+from kb.clients.client import SHARED_SKILLS, Client, Event, HookReply, folder_from
 from kb.clients.instruction_files import (
     InstructionFile,
     folders_down_to,
@@ -29,6 +30,7 @@ class GeminiCli(Client):
     }
     # It can splice a start hook's text into the person's prompt.
     opens_with_prompt = True
+    answer_word = "kb"
 
     def folder(self) -> Path:
         return folder_from("GEMINI_CLI_HOME", "~") / ".gemini"
@@ -42,6 +44,11 @@ class GeminiCli(Client):
 
     def skills_folder(self) -> Path:
         return self.folder().parent / SHARED_SKILLS
+
+    def format_reply(self, event: Event, reply: HookReply) -> dict[str, Any]:
+        if reply.swallows:
+            return {"decision": "deny", "reason": reply.notice}
+        return super().format_reply(event, reply)
 
     def find_compaction(self, event: Event, start: int) -> tuple[bool, int]:
         """Its PreCompress hook fires before every request, so only the log can tell."""

@@ -19,6 +19,8 @@ class ClientEdits(NamedTuple):
     """kb's MCP server."""
     permission: Edit | None = None
     """Where the server's own entry cannot spare the person a question about `suggest`."""
+    command: Edit | None = None
+    """A command of the client's own for answering kb."""
 
 
 class Installer:

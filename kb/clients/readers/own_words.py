@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from kb.base.answers import answer_in
 from kb.base.json_shapes import mapping, mappings, sequence, string
 from kb.runs.cleanup import without_blocks
 
@@ -98,6 +99,8 @@ def own_words(message: str) -> str:
         message = message.rpartition(_EDITOR_MARK)[2].strip()
     elif _APP_MARK in message and re.match(_APP_OPENING, message):
         message = message.rpartition(_APP_MARK)[2].strip()
+    if answer_in(message):  # It was said to kb, and a client may log it although its model never saw it.
+        return ""
     return "" if message.startswith(_CANNED) or message in _CANNED_WHOLE else message
 
 
