@@ -14,6 +14,7 @@ class Section(NamedTuple):
     """Its heading, after those above it."""
     text: str
     line: int
+    below_heading: str
 
 
 class _Heading(NamedTuple):
@@ -24,7 +25,7 @@ class _Heading(NamedTuple):
 
 
 def sections_of(text: str) -> list[Section]:
-    """Every line is in one section, except headings with nothing under them. `text` has Unix line ends."""
+    """Every line is in one section, except a heading that only leads to others. `text` has Unix line ends."""
     tokens = MarkdownIt("commonmark").disable("inline").parse(text)
     headings = [
         _Heading(int(token.tag[1]), tokens[number + 1].content, *token.map)
@@ -44,8 +45,10 @@ def _split(
     if below and is_small and min(heading.level for heading in below) > 2 and own.level:
         below = []
     own_end = below[0].start if below else end
-    if any(line.strip(" \t-*_") for line in lines[own.end : own_end]):
-        yield Section(titles, "\n".join(lines[own.start : own_end]).strip("\n"), own.start + 1)
+    below_heading = "\n".join(lines[own.end : own_end])
+    # A heading that stands alone may be a rule in itself.
+    if below_heading.strip(" \t\n-*_") or (own.title and not below):
+        yield Section(titles, "\n".join(lines[own.start : own_end]).strip("\n"), own.start + 1, below_heading)
     position = 0
     while position < len(below):
         child = below[position]
