@@ -31,7 +31,6 @@ from kb.sharing import (
     background,
     consent,
     exports,
-    imports,
     project_export,
     pull_requests,
     remote,
@@ -40,6 +39,7 @@ from kb.sharing import (
     sync,
     teams,
 )
+from kb.sharing.importing import plan as import_plan
 from kb.store.local import settings_file
 from kb.store.projects import chosen_place
 from kb.store.repository import Repository
@@ -773,13 +773,13 @@ class KnowledgeBase:
         return teams.detach(self.repository, self.place)
 
     @_links_skills
-    def import_files(self, *sources: PathLike) -> imports.Imported:
-        """Add skills, instruction files, Cursor rules and memory folders, in one commit. Harmless twice.
+    def import_files(self, *sources: PathLike) -> import_plan.Imported:
+        """Add skills, instruction files, rules and memory folders, or update their notes, in one commit.
 
         A file that cannot be imported is in `problems`, and the others are still imported.
         """
         paths = [Path(source).expanduser() for source in sources]
-        return imports.import_files(self.repository, self.place, self._given_place, paths, self.approve)
+        return import_plan.import_files(self.repository, self.place, self._given_place, paths, self.approve)
 
     def export(self, file: PathLike | None = None) -> exports.Exported:
         """Write this project's own notes into a marked block of `file`, by default its AGENTS.md.

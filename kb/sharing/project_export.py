@@ -11,7 +11,7 @@ from kb.index.refresh import consult
 from kb.notes.files import load_note
 from kb.notes.staleness import Catalog
 from kb.sharing.exports import Exported, export
-from kb.sharing.imports import is_private
+from kb.sharing.importing.privacy import is_private
 from kb.store.outbound import remember_export
 from kb.store.repository import Repository
 

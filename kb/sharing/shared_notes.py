@@ -14,7 +14,7 @@ from kb.candidates import branch as branches
 from kb.candidates import evidence, record, revisions, settlement
 from kb.index import refresh
 from kb.notes import change, files, note_changes, note_text
-from kb.sharing import imports
+from kb.sharing.importing import privacy
 from kb.store.local import unfinished
 from kb.text import comparison
 
@@ -122,7 +122,7 @@ def _settled(own: Repository, id: str, folder: str, path: str, blob: str) -> boo
 def _require_shareable(own: Repository, note: Note, path: str, place: Place) -> None:
     if note.kind == "profile":
         raise Invalid(f"{path} is about you, and a team's profile reaches no agent. It stays yours.")
-    if imports.is_private(note, place.checkout):
+    if privacy.is_private(note, place.checkout):
         raise Invalid(f"{path} is private. To share it, set `private: false` with `kb edit {path}`.")
     if own.worktree.uncommitted([path]):
         raise Conflict(f"{path} has an uncommitted edit. Keep it with `kb commit`, then share the note.")

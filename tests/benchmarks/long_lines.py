@@ -21,7 +21,7 @@ from kb.notes.note import read_note
 from kb.review.builtin.lessons import as_lesson
 from kb.review.builtin.statements import statements_in
 from kb.runs.run import Run
-from kb.sharing.sections import sections_of
+from kb.sharing.importing.sections import sections_of
 from kb.text.comparison import fingerprint
 from kb.text.words import query_terms, searchable
 from kb.web.markdown import rendered

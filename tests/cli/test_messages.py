@@ -61,7 +61,7 @@ def test_an_export_of_nothing_claims_no_file(kb, repo, home):
 def test_a_name_keeps_its_negation(kb, repo, tmp_path):
     rules = tmp_path / "AGENTS.md"
     rules.write_text("## Do\n\nUse the palette.\n\n## Do NOT\n\nInline a colour.\n")
-    kb("import", rules, "--yes")
+    kb("import", rules, "--yes", "--project", "global")
     assert "Inline a colour." in (repo / "memories/do-not.md").read_text()
 
 

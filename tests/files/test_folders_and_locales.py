@@ -107,7 +107,7 @@ def test_names_that_differ_only_by_case_are_never_confused(kb, repo, home):
     if (repo / "memories/deploy.md").exists():
         pytest.skip("this file system ignores case")
     kb("commit", "--yes")
-    kb("import", write(home / "rules/deploy.mdc", "Imported."), "--yes")
+    kb("import", write(home / "rules/deploy.mdc", "Imported."), "--yes", "--project", "global")
     assert sorted(file.name for file in (repo / "memories").iterdir()) == ["Deploy.md", "deploy-2.md"]
 
     write(repo / "memories/deploy.md", "Lower.")

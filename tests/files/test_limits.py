@@ -90,5 +90,6 @@ def test_huge_files_nearby_stop_nothing_else(repo, home):
     assert "it is over 1 MB" in capped("status", cwd=project)[1]
 
     huge(home / "sessions/one.jsonl")
-    assert capped("import", write(home / "sessions/memory/b.md", "Moor at the bow.").parent, "--yes")[0] == 0
+    memory = write(home / "sessions/memory/b.md", "Moor at the bow.").parent
+    assert capped("import", memory, "--yes", "--project", "global")[0] == 0
     assert run_git(repo, "log", "-1", "--format=%s") == "Import 1 note"

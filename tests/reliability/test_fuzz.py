@@ -24,8 +24,8 @@ from kb.notes.links import links_in
 from kb.notes.note import read_note
 from kb.review.models.lesson_answers import Lessons
 from kb.review.providers.json_answers import read_answer
-from kb.sharing.sections import sections_of
-from kb.sharing.sources import pieces_of
+from kb.sharing.importing.pieces import pieces_of, read_source
+from kb.sharing.importing.sections import sections_of
 from kb.store.format import require_known_format
 from tests.helpers import commit_note, write
 from tests.reliability.form import chance, scaled
@@ -118,7 +118,8 @@ def the_texts_in_a_record(text):
 def an_imported_file(text):
     for name in ("AGENTS.md", "rule.mdc", "release/SKILL.md"):
         with suppress(KbError):
-            assert all(piece.name for piece in pieces_of(write(Path(name).absolute(), text)))
+            file = write(Path(name).absolute(), text)
+            assert all(piece.name or piece.left_out for piece in pieces_of(file, read_source(file)))
 
 
 def sections(text):
