@@ -13,6 +13,8 @@ from kb.store.local.main_branch import recorded_main
 
 MAIN = "main"
 _SECONDS_BETWEEN_REFRESHES = 10
+_CLOCK_TICK = 0.01
+"""Seconds by which file times lag the clock."""
 
 
 def head_of(home: Home) -> str:
@@ -30,9 +32,31 @@ def is_on_indexed_branch(index: Index) -> bool:
     return head_of(index.home) in (MAIN, _indexed_head(index))
 
 
-def mark_refreshed(home: Home, started: float) -> None:
-    _mark(home).touch(0o600)
-    os.utime(_mark(home), (started, started))
+def mark_refreshed(home: Home, started: float, tree: str, folders: Sequence[str]) -> None:
+    """The mark's time is that of the refresh. It holds what `looks_unchanged` is to look at, if anything."""
+    draft = _mark(home).with_name(f"{_mark(home).name}-{os.urandom(4).hex()}")
+    try:
+        draft.touch(0o600)
+        draft.write_bytes(os.fsencode("\0".join([tree, *folders])))
+        os.utime(draft, (started, started))
+        draft.replace(_mark(home))
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def looks_unchanged(index: Index) -> bool:
+    """Whether no folder has gained or lost a file since the last refresh. A file may be overwritten, though."""
+    home = index.home
+    try:
+        with open(_mark(home), "rb") as mark:
+            refreshed = os.fstat(mark.fileno()).st_mtime
+            tree, *folders = os.fsdecode(mark.read()).split("\0")
+    except OSError:
+        return False
+    is_of_this_index = index.db.execute("SELECT head, tree FROM indexed").fetchone() == (MAIN, tree)
+    if not (folders and is_of_this_index and head_of(home) == MAIN and refreshed <= time.time()):
+        return False
+    return all(_changed(f"{home.root}/{folder}") < refreshed - _CLOCK_TICK for folder in folders)
 
 
 def is_refresh_due(indexes: Sequence[Index], place: Place) -> bool:
@@ -52,7 +76,7 @@ def shows_change(home: Home, place: Place) -> bool:
     """Whether Git has acted since the last refresh, or the likeliest folders have gained or lost a file."""
     folders = [*KINDS, f"memories/{place.project}", f"semantics/{place.project}"]
     watched = [f"{home.git_dir}/index", *(f"{home.root}/{folder}" for folder in folders)]
-    return max(map(_modified, watched)) > _modified(_mark(home)) - 0.01  # File times lag the clock by a tick.
+    return max(map(_modified, watched)) > _modified(_mark(home)) - _CLOCK_TICK
 
 
 def _indexed_head(index: Index) -> str:
@@ -74,4 +98,12 @@ def _modified(path: str | Path) -> float:
     try:
         return os.stat(path).st_mtime
     except (OSError, ValueError):
+        return 0
+
+
+def _changed(folder: str) -> float:
+    """Unlike the time of modification, a copy or an archive cannot set this back."""
+    try:
+        return os.lstat(folder).st_ctime
+    except OSError:
         return 0

@@ -79,6 +79,8 @@ class Index:
         self.home, self.db, self.team_projects = home, db, team_projects
         self.is_fresh = False
         """Whether it has just been compared with every file."""
+        self.is_glanced = False
+        """Whether only its folders were, so that a note may have been overwritten."""
         self.any_branch = False
         """Whether notes that differ from main count as readable, as they do for a check before merging."""
 

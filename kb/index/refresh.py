@@ -15,10 +15,10 @@ from kb.base.layout import Home, checkout_at
 from kb.base.place import Place
 from kb.index import guard_files, writer
 from kb.index.database import copy_in_memory, discard_index, empty_database, index_file, open_database
-from kb.index.freshness import MAIN, head_of, mark_refreshed, shows_change
+from kb.index.freshness import MAIN, head_of, looks_unchanged, mark_refreshed, shows_change
 from kb.index.index import Index
 from kb.notes import paths
-from kb.notes.scan import scan, signature
+from kb.notes.scan import scan, scan_with_folders, signature
 from kb.store import repository
 from kb.store.format import require_known_format_at
 from kb.store.local.settings_file import attached_teams
@@ -30,15 +30,26 @@ _HURRIED_READING = 2
 """Seconds for which a caller that cannot wait reads changed files."""
 _FEW_NOTES = 500
 """Looking at so many files takes about two milliseconds."""
+_MANY_NOTES = 2000
+"""With more, a glance at the folders may stand for a look at every file."""
 _IN_USE = ("SQLITE_BUSY", "SQLITE_LOCKED")
 
 
-def consult(home: Home, question: Callable[[list[Index]], T], refreshed: bool = True, wait: bool = True) -> T:
+def consult(
+    home: Home,
+    question: Callable[[list[Index]], T],
+    refreshed: bool = True,
+    wait: bool = True,
+    glance: bool = False,
+) -> T:
     """Ask the indexes of a repository and its teams, its own first.
 
     `refreshed` looks at every file first, and rebuilds a damaged index. Without it nothing is built or waited
     for, and an index that cannot be read is empty. Without `wait`, a refresh that another process is making,
     or that takes long, is left unfinished. On a full or read-only disk the files are indexed in memory.
+
+    With `glance`, a large repository whose folders are unchanged counts as refreshed. A `Judge` then checks each
+    note's file, and if it `met_change`, the caller asks again without.
     """
     homes: dict[Home, list[str] | None] = {home: None}
     for project, folder in attached_teams(home.state_dir).items():
@@ -56,7 +67,9 @@ def consult(home: Home, question: Callable[[list[Index]], T], refreshed: bool = 
                 for each, projects in homes.items()
             ]
             for index in indexes:
-                if refreshing:
+                if refreshing and glance and looks_unchanged(index):
+                    index.is_fresh = index.is_glanced = True
+                elif refreshing:
                     refresh(index, deadline)
                 index.db.execute("BEGIN")  # One view for the whole question, whatever others write meanwhile.
             if refreshing:
@@ -95,7 +108,7 @@ def consult(home: Home, question: Callable[[list[Index]], T], refreshed: bool = 
 def refresh(index: Index, deadline: float | None = None) -> None:
     """Look at every file, and read those that changed. With a `deadline`, the rest is left for next time."""
     home, db, started = index.home, index.db, time.time()
-    on_disk, head = scan(home.root), head_of(home)
+    (on_disk, folders), head = scan_with_folders(home.root), head_of(home)
     off_main = set() if head == MAIN else _differing_from_main(home, on_disk)
     tree = str(_digest(on_disk) + _digest(dict.fromkeys(off_main, -1)))
     if db.execute("SELECT head, tree FROM indexed").fetchone() != (head, tree):
@@ -114,7 +127,7 @@ def refresh(index: Index, deadline: float | None = None) -> None:
             return
     index.is_fresh = True
     with suppress(OSError):
-        mark_refreshed(home, started)
+        mark_refreshed(home, started, tree, folders if len(on_disk) > _MANY_NOTES else ())
 
 
 def lacks_changes(index: Index, place: Place) -> bool:

@@ -38,7 +38,9 @@ class Judge:
         self.met_change = False
         """Whether a file turned out to differ from the index."""
         self._unchecked = {
-            index.home.root: is_on_indexed_branch(index) for index in indexes if not index.is_fresh
+            index.home.root: is_on_indexed_branch(index)
+            for index in indexes
+            if index.is_glanced or not index.is_fresh
         }
         self._causes: dict[Dependency, str | None] = {}
         self._superseders: dict[Indexed, tuple[Indexed, ...]] = {}

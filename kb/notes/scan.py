@@ -14,6 +14,11 @@ _signed = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino")
 
 def scan(root: Path) -> dict[str, int]:
     """The signature of each note. Links are listed, so that they can be reported, and never followed."""
+    return scan_with_folders(root)[0]
+
+
+def scan_with_folders(root: Path) -> tuple[dict[str, int], list[str]]:
+    """Also every folder in which a new file could be a note."""
     found: dict[str, int] = {}
     folders = []
     for folder in KINDS:
@@ -21,8 +26,7 @@ def scan(root: Path) -> dict[str, int]:
             found[folder] = 0
         else:
             folders.append(folder)
-    while folders:
-        folder = folders.pop()
+    for folder in folders:  # It grows as subfolders are found.
         try:
             # Through a descriptor, so that the system does not walk the whole path again for each file.
             opened = os.open(f"{root}/{folder}", os.O_RDONLY | os.O_DIRECTORY)
@@ -32,11 +36,13 @@ def scan(root: Path) -> dict[str, int]:
             folders += _scan_folder(root, folder, opened, found)
         finally:
             os.close(opened)
-    return found if "".join(found).isascii() else {_storable(path): each for path, each in found.items()}
+    if not "".join(found).isascii():
+        found = {_storable(path): each for path, each in found.items()}
+    return found, folders
 
 
 def _scan_folder(root: Path, folder: str, opened: int, found: dict[str, int]) -> list[str]:
-    """Adds the folder's notes to `found`, and returns its subfolders. This loop is most of a start hook's time."""
+    """Adds the folder's notes to `found`, and returns its subfolders. This loop is most of a refresh's time."""
     names, in_skills, subfolders = os.listdir(opened), folder.startswith("skills"), []
     if in_skills and "/" in folder and (skill := [name for name in names if name.lower() == "skill.md"]):
         found[f"{folder}/{min(skill)}"] = signature(root, f"{folder}/{min(skill)}")

@@ -277,7 +277,8 @@ def active_skills(indexes: Sequence[Index], place: Place, catalog: Catalog | Non
         )
         for index in indexes
         for note in index.skills(place)
-        if judge.verdict(note) is None
+        # A link leads to the edited text, so an edit that is not indexed yet is no cause to remove it.
+        if not (verdict := judge.verdict(note)) or verdict.cause == "changed"
     ]
     by_name: dict[str, Skill] = {}
     for skill in sorted(skills, key=lambda skill: skill.scope == GLOBAL):
