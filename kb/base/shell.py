@@ -21,7 +21,7 @@ _BETWEEN_WORDS = re.compile(
 _SUBSTITUTIONS = r"(?P<sum>\$\(\([^()]*\)\))|(?P<opens>\$\()|`(?P<ticked>[^`]*)`?|(?P<quote>\")"
 _UNQUOTED = re.compile(
     rf"{_SUBSTITUTIONS}|(?P<process>[<>]\()|\$'(?P<c>(?:[^'\\]|\\.)*)'?|'(?P<single>[^']*)'?"
-    r"|\\\r?\n|\\(?P<escaped>.?)|(?P<plain>[^ \t\r\n'\"\\`$;&|<>()]+|\$)",
+    r"|(?P<array>(?<==)\([^()]*\))|\\\r?\n|\\(?P<escaped>.?)|(?P<plain>[^ \t\r\n'\"\\`$;&|<>()]+|\$)",
     re.DOTALL,
 )
 _QUOTED = re.compile(rf"{_SUBSTITUTIONS}|\\\n|\\(?P<escaped>[\"\\`$])|(?P<plain>[^\"\\`$]+|.)", re.DOTALL)

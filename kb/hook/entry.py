@@ -17,6 +17,7 @@ from kb.base.layout import Home, locate
 from kb.clients.client import HOOK_DEADLINE, Client, Event, HookReply
 from kb.clients.registry import NAMES, client_named
 from kb.hook import dialogue, jobs, questions, replies, skills
+from kb.hook.guards import denials
 from kb.hook.jobs import NOTES, Job
 from kb.hook.payloads import read_event, read_input
 from kb.store.local import hook_failures
@@ -73,6 +74,9 @@ def _answer_client(home: Home, client: Client, event: Event) -> None:
     if _is_answer(client, event):
         signal.alarm(0)  # It keeps a deadline of its own, and has to reply whatever happens.
         _print(client, event, dialogue.Dialogue(home, client, event).answer())
+        return
+    if event.kind == "call":
+        _print(client, event, denials.reply_to_call(home, client, event))
         return
     client.remember_session(home.state_dir, event)
     if event.kind in ("start", "session end") and not event.lost_context:

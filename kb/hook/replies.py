@@ -7,12 +7,13 @@ from kb.base.layout import Home
 from kb.base.place import Place
 from kb.clients.client import Client, Event, HookReply
 from kb.hook import dialogue, pulled_notice, skills, suggestion_request, team_pointer
+from kb.hook.guards import preparation
 from kb.hook.recall.context import Context, at_start, for_prompt
 from kb.hook.recall.phrases import asking_for_lessons
 from kb.hook.sessions import Session
 from kb.index.database import index_file
 from kb.index.index import Index
-from kb.index.refresh import consult
+from kb.index.refresh import consult, lacks_changes
 from kb.notes.catalog import load_catalog
 from kb.store.local import hook_failures
 from kb.store.local.settings_file import stored_settings
@@ -33,6 +34,7 @@ class _Found(NamedTuple):
     contexts: list[Context]
     """The opening, if it is due, and then the notes for the prompt."""
     skills_changed: bool
+    lacks_changes: bool
 
 
 def reply_to(home: Home, client: Client, event: Event) -> tuple[HookReply, bool]:
@@ -42,7 +44,7 @@ def reply_to(home: Home, client: Client, event: Event) -> tuple[HookReply, bool]
         return HookReply(), False
     opens = session.opening_due and (event.kind == "prompt" or not client.opens_with_prompt)
     place = _place(home, event.folder)
-    contexts, skills_changed = _look_up(home, event, place, session.given, opens)
+    contexts, skills_changed, _ = _look_up(home, event, place, session.given, opens)
 
     texts = [context.text for context in contexts]
     if opens and _ASKED not in session.given and _wants_suggestions(home, client, event, place):
@@ -89,9 +91,14 @@ def _look_up(home: Home, event: Event, place: Place, given: set[int], opens: boo
         if looks_at_files and all(index.is_fresh for index in indexes):
             with hook_failures.reported(home.state_dir, "linking of skills"):
                 skills_changed = skills.link_at(indexes, place)
-        return _Found(contexts, skills_changed)
+        preparation.prepare(indexes, place, event.folder)
+        return _Found(contexts, skills_changed, any(lacks_changes(index, place) for index in indexes))
 
-    return consult(home, ask, refreshed=looks_at_files, wait=False)
+    found = consult(home, ask, refreshed=looks_at_files, wait=False)
+    if found.lacks_changes and not looks_at_files:
+        with hook_failures.reported(home.state_dir, "preparation of guards"):
+            preparation.prepare_from_files(home, place, event.folder)
+    return found
 
 
 def _place(home: Home, folder: str) -> Place:

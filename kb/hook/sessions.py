@@ -38,6 +38,19 @@ def file_of(state_dir: Path, client: str, name: str) -> Path:
     return state_dir / _FOLDER / f"{client}-{small_files.name_for(name)}"
 
 
+def is_first_time(state_dir: Path, client: str, session: str, subject: str) -> bool:
+    """True for just one caller in a session, even of several at once. False where that cannot be recorded."""
+    if not session:
+        return False
+    file = state_dir / _FOLDER / f"once-{small_files.name_for(f'{client} {session} {subject}')}"
+    try:
+        file.parent.mkdir(mode=0o700, exist_ok=True)
+        file.touch(0o600, exist_ok=False)
+    except OSError:
+        return False
+    return True
+
+
 def prune(state_dir: Path) -> None:
     for file in state_dir.glob(f"{_FOLDER}/*"):
         with suppress(FileNotFoundError):

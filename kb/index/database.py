@@ -112,6 +112,8 @@ def copy_in_memory(home: Home) -> sqlite3.Connection:
 
 
 def discard_index(home: Home) -> None:
+    for file in index_file(home).parent.glob("guards/*.json"):  # See `guard_files`.
+        file.unlink(missing_ok=True)
     # The database goes last, so that a new one never meets the old write-ahead log.
     for file in sorted(index_file(home).parent.glob("index.sqlite*"), reverse=True):
         file.unlink(missing_ok=True)

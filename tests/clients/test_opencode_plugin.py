@@ -10,7 +10,7 @@ pytestmark = pytest.mark.usefixtures("only_system_tools")
 EDITS = {
     "a longer wait": lambda text: text.replace("10_000", "30_000"),
     "an import on top": lambda text: 'import "./mine.js"\n' + text,
-    "a wrapper": lambda text: text.replace("...options] = [", '...options] = ["nice", '),
+    "a wrapper": lambda text: text.replace(' = ["', ' = ["nice", "', 1),
 }
 
 

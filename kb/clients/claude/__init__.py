@@ -30,11 +30,15 @@ class ClaudeCode(Client):
         "SessionStart": "start",
         "UserPromptSubmit": "prompt",
         "UserPromptExpansion": "command",
+        "PreToolUse": "call",
         "Stop": "turn end",
         "StopFailure": "turn end",
         "SessionEnd": "session end",
     }
-    matchers = {"UserPromptExpansion": answer_skill.NAME}
+    matchers = {
+        "PreToolUse": "Bash|Edit|MultiEdit|Write|NotebookEdit",
+        "UserPromptExpansion": answer_skill.NAME,
+    }
     answer_word = "kb"
     unseen_events = ("StopFailure",)
     can_review = True

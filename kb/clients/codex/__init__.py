@@ -18,10 +18,13 @@ class Codex(Client):
     events = {
         "SessionStart": "start",
         "UserPromptSubmit": "prompt",
+        "PreToolUse": "call",
         "Stop": "turn end",
         "Interrupt": "turn end",
         "SessionEnd": "session end",
     }
+    # To Codex, a patch is an Edit and a Write.
+    matchers = {"PreToolUse": "Bash|Edit|Write"}
     answer_word = "kb"
     unseen_events = ("Interrupt",)
     can_review = True

@@ -69,6 +69,8 @@ def _snake_case(event: str) -> str:
 def _approval_hash(hook: InstalledHook) -> str:
     """What Codex stores when a hook is approved. It changes with the hook's command."""
     identity = {"event_name": _snake_case(hook.event), "hooks": [{"async": False, **hook.handler}]}
+    if hook.event in CLIENT.matchers:
+        identity["matcher"] = CLIENT.matchers[hook.event]
     written = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     return f"sha256:{sha256(written.encode(errors='replace')).hexdigest()}"
 

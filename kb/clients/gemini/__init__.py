@@ -25,9 +25,11 @@ class GeminiCli(Client):
     events = {
         "SessionStart": "start",
         "BeforeAgent": "prompt",
+        "BeforeTool": "call",
         "AfterAgent": "turn end",
         "SessionEnd": "session end",
     }
+    matchers = {"BeforeTool": "run_shell_command|write_file|replace"}
     # It can splice a start hook's text into the person's prompt.
     opens_with_prompt = True
     answer_word = "kb"
@@ -46,6 +48,8 @@ class GeminiCli(Client):
         return self.folder().parent / SHARED_SKILLS
 
     def format_reply(self, event: Event, reply: HookReply) -> dict[str, Any]:
+        if reply.denial:
+            return {"decision": "deny", "reason": reply.denial, "systemMessage": reply.notice}
         if reply.swallows:
             return {"decision": "deny", "reason": reply.notice}
         return super().format_reply(event, reply)

@@ -58,7 +58,8 @@ class Unusable(Exception):
 def starts_kb(command: object, subcommand: str) -> bool:
     """Whether `kb connect` wrote this command, given as a line or a list."""
     line = " ".join(map(str, command)) if isinstance(command, list) else command
-    return isinstance(line, str) and f"-P -m kb {subcommand} -C " in line
+    launch = rf"(?:-P -m kb|/kb/guards/before_call\.py'?) {subcommand} -C "
+    return isinstance(line, str) and re.search(launch, line) is not None
 
 
 def _require(document: JsonText, keys: list[str], kind: type) -> None:
@@ -203,7 +204,7 @@ class JsonEdit:
         return document.text
 
     def removed(self, text: str | None, before: Before) -> str | None:
-        if text is None or not any(sign in text for sign in (" -m kb ", '"kb"', "mcp__kb__")):
+        if text is None or not any(sign in text for sign in (" -m kb ", "/kb/guards/", '"kb"', "mcp__kb__")):
             return text
         document = self._parsed(text)
         self.part.remove(document)

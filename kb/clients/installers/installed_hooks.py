@@ -12,6 +12,8 @@ from kb.clients.client import Client
 from kb.clients.installers.json_text import JsonText
 from kb.store.local.connections import Connection
 
+_NEEDED = ("start", "prompt", "compaction", "turn end", "session end")
+
 
 class InstalledHook(NamedTuple):
     event: str
@@ -62,8 +64,11 @@ def installed_hooks(client: Client, connection: Connection, comments: bool = Fal
 
 
 def missing_hooks(client: Client, hooks: list[InstalledHook]) -> str | None:
-    """The obstacle, if an event has none of `hooks`."""
-    missing = [event for event in client.events if all(hook.event != event for hook in hooks)]
+    """The obstacle, if an event without which kb neither learns nor recalls has none of `hooks`."""
+    needed = [
+        event for event, kind in client.events.items() if kind in _NEEDED and event not in client.matchers
+    ]
+    missing = [event for event in needed if all(hook.event != event for hook in hooks)]
     if not missing:
         return None
     which = f" for {', '.join(missing)}" if hooks else ""

@@ -7,9 +7,12 @@ from typing import NamedTuple
 
 from kb.base.errors import KbError
 from kb.base.launcher import python_command
+from kb.base.layout import Home, checkout_at
 from kb.clients.client import HOOK_DEADLINE, Client
 from kb.clients.installers.edits import Edit, Hooks
-from kb.clients.installers.launch_lines import QUIETLY, WITH_A_NOTICE
+from kb.clients.installers.installed_hooks import installed_hooks, read_text
+from kb.clients.installers.launch_lines import QUIETLY, WITH_A_NOTICE, while_there_are_guards
+from kb.index.guard_files import guard_script
 from kb.store.local.connections import Connection
 
 
@@ -35,6 +38,14 @@ class Installer:
         """See `hook_obstacle`. Raises KbError for a settings file that cannot be read."""
         raise NotImplementedError
 
+    def missing_events(self, connection: Connection) -> list[str]:
+        """Those that kb asks for and the connection lacks, as one that an older kb made does."""
+        file = Path(connection.hook_file)
+        if file.suffix != ".json":
+            return [event for event in self.client.events if event not in read_text(file)]
+        present = {hook.event for hook in installed_hooks(self.client, connection, comments=True)}
+        return [event for event in self.client.events if present and event not in present]
+
     def timeout(self, event: str) -> int:
         """How long the client waits for the hook, in the unit of its settings. Most count seconds."""
         return 2 * HOOK_DEADLINE
@@ -47,7 +58,7 @@ class Installer:
             handlers[event] = {
                 "type": "command",
                 **other_keys,
-                "command": command + on_failure,
+                "command": call_line(self.client.name, root) if kind == "call" else command + on_failure,
                 "timeout": self.timeout(event),
             }
         return Hooks(self.client.name, handlers, self.client.matchers)
@@ -64,6 +75,28 @@ def hook_obstacle(connection: Connection, state_dir: Path, checkout: Path | None
         return installer_of(connection.client).obstacle(connection, state_dir, checkout)
     except KbError as error:
         return f"may not run, because {error}. Mend that file."
+
+
+def hook_gap(connection: Connection) -> str | None:
+    """As `hook_obstacle`, for hooks that run but are not all there."""
+    installer = installer_of(connection.client)
+    if not (missing := installer.missing_events(connection)):
+        return None
+    lacks_guards = any(installer.client.events[event] == "call" for event in missing)
+    effect = ", so guards stop nothing there" if lacks_guards else ""
+    return f"lack {', '.join(missing)}{effect}. Run `kb connect {connection.client}` again."
+
+
+def call_command(source: str, root: Path) -> list[str]:
+    """The hook before a call. Its script, the fifth word from the end, exists only while a note has a guard."""
+    script = guard_script(checkout_at(root) or Home(root, root / ".git", root / ".git"))
+    return [python_command()[0], "-Xutf8", "-I", "-S", str(script), "hook", source, "-C", str(root)]
+
+
+def call_line(source: str, root: Path) -> str:
+    """`call_command` for a shell."""
+    command = call_command(source, root)
+    return while_there_are_guards(command[-5], shlex.join(command))
 
 
 def hook_command(source: str, root: Path) -> list[str]:

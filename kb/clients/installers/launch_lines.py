@@ -5,11 +5,17 @@ import re
 import shlex
 
 _WORD = r"""(?:[^\s'"]|'[^']*'|"[^"]*")+"""
-_LAUNCH = re.compile(rf"(?<!\S){_WORD}(?: -\w+)* -m kb hook \w+ -C {_WORD}")
+_LAUNCH = re.compile(rf"(?<!\S){_WORD}(?: -\w+)* (?:-m kb|-S {_WORD}) hook \w+ -C {_WORD}")
+_TEST = re.compile(rf"(?<!\S)test -e {_WORD} && ")
 _CANNOT_START = "kb could not start, so this session has no notes. If kb has moved, run `kb connect` again."
 # Should kb be moved or uninstalled, the agent still goes on.
 QUIETLY = " || true"
 WITH_A_NOTICE = f" || echo {shlex.quote(json.dumps({'systemMessage': _CANNOT_START}))}"
+
+
+def while_there_are_guards(script: str, command: str) -> str:
+    """Without the script, `cat` takes the payload: a client may take a closed pipe for a failure."""
+    return f"test -e {shlex.quote(script)} && {command} || cat >/dev/null 2>&1{QUIETLY}"
 
 
 def renewed_line(old: str, new: str) -> str:
@@ -17,10 +23,12 @@ def renewed_line(old: str, new: str) -> str:
     found, fresh = _LAUNCH.search(old), _LAUNCH.search(new)
     if not (found and fresh):
         return new
-    after = old[found.end() :]
-    if after.endswith(QUIETLY):
+    before, after = old[: found.start()], old[found.end() :]
+    if test := _TEST.search(new):
+        before = _TEST.sub(lambda _: test[0], before) if "before_call.py" in before else before
+    elif after.endswith(QUIETLY):
         after = after.removesuffix(QUIETLY) + new[fresh.end() :]
-    return old[: found.start()] + fresh[0] + after
+    return before + fresh[0] + after
 
 
 def renewed_words(old: list[str], new: list[str]) -> list[str]:

@@ -17,6 +17,7 @@ class OpenCode(Client):
         "load": "start",
         "session.compacted": "compaction",
         "chat.message": "prompt",
+        "tool.execute.before": "call",
         "session.idle": "turn end",
     }
     # A plugin can add text only to a prompt.

@@ -2,15 +2,20 @@
 // OpenCode has no command hooks, so this passes its events to `kb hook opencode`.
 // When kb has to replace this file, a copy with your edits is kept beside it.
 import { spawn } from "node:child_process"
+import { existsSync } from "node:fs"
 
-const [program, ...options] = @COMMAND@
+const COMMAND = @COMMAND@
+const CALL_COMMAND = @CALL_COMMAND@
+// It is there only while a note has a guard.
+const GUARD_SCRIPT = CALL_COMMAND.at(-5)
+const GUARDED_TOOLS = ["bash", "write", "edit", "multiedit", "patch", "apply_patch"]
 const PATIENCE_MS = 10_000
 
 const CANNOT_START = "kb could not start, so this session has no notes. If kb has moved, run `kb connect` again."
 const told = new Set()
 
 // Gives kb's reply, or {} whatever goes wrong. kb's own hook always ends with status 0.
-function ask(payload) {
+function ask(payload, [program, ...options] = COMMAND) {
   return new Promise((resolve) => {
     // Detached, because `opencode run` exits without waiting for the end of a turn to be reported.
     const child = spawn(program, options, { stdio: ["pipe", "pipe", "ignore"], detached: true })
@@ -30,6 +35,11 @@ function ask(payload) {
     .catch(() => ({}))
 }
 
+function show(client, message) {
+  if (!message) return
+  Promise.resolve().then(() => client.tui.showToast({ body: { message, variant: "info" } })).catch(() => {})
+}
+
 const hooks = (client, directory) => ({
   event: async ({ event }) => {
     if (event.type !== "session.idle" && event.type !== "session.compacted") return
@@ -47,10 +57,18 @@ const hooks = (client, directory) => ({
       const id = `${parts.at(-1).id ?? "prt_"}kb`
       parts.push({ id, sessionID, messageID: message.id, type: "text", synthetic: true, text })
     }
-    if (reply.systemMessage) {
-      const toast = { body: { message: reply.systemMessage, variant: "info" } }
-      Promise.resolve().then(() => client.tui.showToast(toast)).catch(() => {})
-    }
+    show(client, reply.systemMessage)
+  },
+
+  // Whatever is thrown here stops the call, so nothing but a denial may be.
+  "tool.execute.before": async (input, output) => {
+    if (!GUARDED_TOOLS.includes(input?.tool) || !existsSync(GUARD_SCRIPT)) return
+    const call = { session_id: input.sessionID, cwd: directory, tool_name: input.tool, tool_input: output?.args }
+    const reply = await ask({ hook_event_name: "tool.execute.before", ...call }, CALL_COMMAND)
+    const reason = reply?.hookSpecificOutput?.permissionDecisionReason
+    if (!reason) return
+    show(client, reply.systemMessage)
+    throw new Error(reason)
   },
 })
 

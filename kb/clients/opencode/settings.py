@@ -6,7 +6,7 @@ from pathlib import Path
 from kb.base.files import read_whole
 from kb.clients.installers.edits import JsonEdit, Server
 from kb.clients.installers.installed_hooks import missing_hooks, read_text
-from kb.clients.installers.installer import ClientEdits, Installer, hook_command, server_command
+from kb.clients.installers.installer import ClientEdits, Installer, call_command, hook_command, server_command
 from kb.clients.installers.plugin_files import PluginFile
 from kb.clients.opencode import CLIENT
 from kb.store.local.connections import Connection
@@ -19,6 +19,7 @@ class OpenCodeInstaller(Installer):
 
     def edits(self, root: Path) -> ClientEdits:
         template = Path(__file__).with_name("plugin.js").read_text("utf-8")
+        template = template.replace("@CALL_COMMAND@", json.dumps(call_command(CLIENT.name, root)))
         command = hook_command(CLIENT.name, root)
         server = Server("mcp", {"type": "local", "command": server_command(root)})
         return ClientEdits(

@@ -51,6 +51,7 @@ def automatic_status(repository: Repository, checkout: Path | None = None) -> Au
             *map(str, recent_failures(state_dir)),
             *_own_hooks_missing(repository),
             *(f"The hooks of {name} {cause}" for name, cause in stopped.items()),
+            *_gaps({name: each for name, each in connected.items() if name not in stopped}),
         ],
         not_running=sorted(stopped),
     )
@@ -66,6 +67,11 @@ def _present(repository: Repository) -> dict[str, Connection]:
     """Without the Git of projects that have been deleted."""
     found = connections(repository.home.state_dir).items()
     return {name: each for name, each in found if each.client != GIT or os.path.isdir(each.checkout)}
+
+
+def _gaps(running: dict[str, Connection]) -> list[str]:
+    found = {name: installer.hook_gap(each) for name, each in running.items() if each.client != GIT}
+    return [f"The hooks of {name} {gap}" for name, gap in found.items() if gap]
 
 
 def _own_hooks_missing(repository: Repository) -> list[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kb.base.clock import now
+from kb.store.local import stops
 from kb.store.local.state import State
 
 MOST_ROWS = 200_000
@@ -47,6 +48,7 @@ def given(state: State) -> Iterator[Given]:
 def forget_path(state: State, path: str) -> None:
     fold(state)
     state.db.execute("DELETE FROM given WHERE path = ?", (path,))
+    stops.forget_path(state.path.parent, path)
 
 
 def prune(state: State, most: int = MOST_ROWS) -> None:
