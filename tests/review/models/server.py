@@ -232,7 +232,10 @@ def responses(answer, model, serial):
         namespace, _, name = name.rpartition(".")
         if namespace:
             ids["namespace"] = namespace
-        items.append({"type": "function_call", **ids, "name": name, "arguments": json.dumps(arguments)})
+        if isinstance(arguments, str):  # A patch or a script.
+            items.append({"type": "custom_tool_call", **ids, "name": name, "input": arguments})
+        else:
+            items.append({"type": "function_call", **ids, "name": name, "arguments": json.dumps(arguments)})
     whole = {"id": f"resp_{serial}", "object": "response", "created_at": 1, "model": model, "output": items}
     whole["status"] = "incomplete" if answer.cut_off else "completed"
     if answer.cut_off:
