@@ -151,10 +151,14 @@ class Life(RuleBasedStateMachine):
         self.knowledge.reject(record.id, "incorrect")
         record.folder = "rejected"
 
-    @where(lambda record: is_pending(record) and record.before is None)
+    def can_be_purged_whole(self, record):
+        """Main's history keeps one that was accepted and undone."""
+        return is_pending(record) and record.before is None and record.id not in self.acceptances
+
+    @precondition(lambda life: any(map(life.can_be_purged_whole, life.records)))
     @rule(number=ANY)
     def purge(self, number):
-        record = self.pick(lambda record: is_pending(record) and record.before is None, number)
+        record = self.pick(self.can_be_purged_whole, number)
         self.knowledge.reject(record.id, "sensitive")
         record.folder, record.is_purged = "rejected", True
 
