@@ -60,6 +60,11 @@ def consequences(before: Candidate, after: Candidate) -> list[str]:
         told.append(f"Its file is now {after.path}.")
     elif after.path == before.path and after.base != before.note_blob_at(before.version):
         told.append("What the note gained meanwhile is merged in.")
+    if before.content and after.content:
+        gone = [guard.description for guard in before.note.guards if guard not in after.note.guards]
+        told += [f"It no longer stops {each}." for each in gone]
+        if after.note.paths != before.note.paths:
+            told.append(f"It now holds in {', '.join(after.note.paths) or 'every folder'}.")
     if spared := [path for path in before.removes if path not in after.removes]:
         told.append(f"It no longer removes {', '.join(spared)}.")
     if after.team != before.team:

@@ -29,6 +29,7 @@ class Mark(NamedTuple):
 ONLY_IN_OUTPUT = Mark("`", "` is only in a tool's output.")
 NOT_IN_SESSION = Mark("`", "` is not in the session.")
 REMOVES_MOST = Mark("It removes most of ", ".")
+KEEPS_GUARD = Mark("It rewords a note that stops ", ". Check that the guard still fits.")
 FROM_OTHER_PROJECTS = Mark("It came up in ", " too, so it is offered for everywhere.")
 
 
@@ -45,6 +46,8 @@ def remaining(old: Candidate, new: Candidate, target: Note | None) -> tuple[str,
             return _mentions(new.note, detail) or not _mentions(old.note, detail)
         if REMOVES_MOST.subject_of(mark):
             return target is not None and removes_most(target.body, new.note.body)
+        if KEEPS_GUARD.subject_of(mark):
+            return bool(new.note.guards)
         if FROM_OTHER_PROJECTS.subject_of(mark):
             return new.note.scope == GLOBAL
         return True
@@ -57,5 +60,5 @@ def _mentions(note: Note, detail: str) -> bool:
     wanted = detail.removesuffix("…")
     edge = "[0-9]" if re.fullmatch("[0-9.:]+", wanted) else r"\w"
     ending = f"(?!{edge})" if wanted == detail else ""
-    text = one_line(f"{note.description} {note.body}".replace("\\\n", " "))
+    text = one_line(f"{note.description} {note.body} {' '.join(note.paths)}".replace("\\\n", " "))
     return re.search(f"(?<!{edge}){re.escape(wanted)}{ending}", text) is not None

@@ -45,6 +45,7 @@ def without_old_words(old: Note, new: Note) -> str:
     for key, before, after in (
         ("keywords", old.keywords, new.keywords),
         ("links", old.links, _listed_links(new)),
+        ("paths", old.paths, new.paths),
     ):
         if stale := {item for item in set(before) & set(after) if gone.are_in(item)}:
             keys[key] = tuple(item for item in after if item not in stale)
@@ -55,6 +56,9 @@ def without_old_words(old: Note, new: Note) -> str:
     )
     if rests_on != new.depends_on:
         keys["depends_on"] = rests_on
+    guards = tuple(each for each in new.guards if each not in old.guards or not gone.are_in(" ".join(each)))
+    if guards != new.guards:
+        keys["guards"] = guards
     return with_keys(new.kind, new.text, keys)
 
 

@@ -24,9 +24,9 @@ from mcp.types import (
     InputRequiredResult,
     ToolAnnotations,
 )
-from pydantic import Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
-from kb import AlreadyKnown, KbError, KnowledgeBase, Reader
+from kb import AlreadyKnown, Guard, KbError, KnowledgeBase, Reader
 from kb.base.display import printable
 from kb.base.layout import Kind
 from kb.mcp.lessons import Answer, Suggestions
@@ -56,6 +56,12 @@ _FORM: dict[str, Any] = {
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _SUGGESTS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 Offset = Annotated[int, Field(ge=0, description="Where to go on in a long text.")]
+
+
+class StoppedCall(BaseModel, extra="forbid"):
+    command: str = Field("", description="The program and its essential words.")
+    path: str = Field("", description="A glob of files not to change.")
+    contains: str = Field("", description="Literal text in the command, or added to the file.")
 
 
 class Tools:
@@ -133,11 +139,25 @@ class Tools:
         lesson: Annotated[str, Field(description="One lasting rule or fact that makes sense alone.")],
         quote: Annotated[str, Field(description="The user's words that say it, copied exactly.")],
         everywhere: Annotated[bool, Field(description="It is about the user, not this project.")] = False,
+        paths: Annotated[
+            tuple[str, ...], Field(description="Globs from the project's root, if it holds only there.")
+        ] = (),
+        guards: Annotated[
+            tuple[StoppedCall, ...],
+            Field(
+                description='Calls like the one that was corrected, to stop: [{"command": "npm install"}].'
+            ),
+        ] = (),
     ) -> str:
         """Queue a lesson from the user's correction for their later review. It asks nobody and changes no note."""
         with _as_tool_error(), self._open() as knowledge:
             knowledge.suggest(
-                lesson, quote, kind="profile" if everywhere else "memory", everywhere=everywhere
+                lesson,
+                quote,
+                kind="profile" if everywhere else "memory",
+                everywhere=everywhere,
+                paths=paths,
+                guards=[Guard(each.command, each.path, each.contains) for each in guards],
             )
         return (
             "Noted. If kb finds those words in the log and the lesson is new, the user can review it later."

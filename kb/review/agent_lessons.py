@@ -2,14 +2,17 @@
 
 import re
 import time
+from collections.abc import Iterable
 
 from kb.base.errors import Conflict, KbError
+from kb.base.guard import Guard
 from kb.base.layout import Kind
 from kb.base.place import Place
 from kb.candidates import decisions
 from kb.candidates.queue import Queue
 from kb.notes.change import Approver
 from kb.review import suggestions, typed_lessons
+from kb.review.checks import proposed_keys
 from kb.review.typed_lessons import Lesson
 from kb.store.outbound import ignored_in
 from kb.store.repository import Repository
@@ -19,10 +22,18 @@ _VIA = " (MCP)"
 
 
 def hold_quoted(
-    repository: Repository, place: Place, lesson: str, quote: str, kind: Kind, everywhere: bool
+    repository: Repository,
+    place: Place,
+    lesson: str,
+    quote: str,
+    kind: Kind,
+    everywhere: bool,
+    paths: Iterable[str],
+    guards: Iterable[Guard],
 ) -> None:
     text = lesson.replace("\r\n", "\n").strip()
-    new = suggestions.Suggestion(text, quote.strip(), kind, everywhere, place.project, time.time())
+    limits = proposed_keys.usable_paths(paths), proposed_keys.usable_guards(guards)
+    new = suggestions.Suggestion(text, quote.strip(), kind, everywhere, place.project, time.time(), *limits)
     suggestions.hold(repository, new)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from kb.base.dependency import Dependency
+from kb.base.guard import Guard
 from kb.base.layout import Kind
 from kb.candidates.evidence import Evidence
 
@@ -34,5 +35,9 @@ class Proposal:
     links: tuple[str, ...] | None = None
     """None leaves an updated note's links as they are."""
     depends_on: tuple[Dependency, ...] = ()
+    paths: tuple[str, ...] = ()
+    """Globs, for a lesson that holds in part of the project only."""
+    guards: tuple[Guard, ...] = ()
+    """Calls that break it. With a repeat, they are offered for the note that was repeated."""
     score: float = 0.5
     """From 0 to 1; a review keeps the highest."""

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from kb.base.clock import timestamp
 from kb.base.errors import Conflict, Invalid
+from kb.base.guard import Guard
 from kb.base.layout import Kind
 from kb.base.secrets import find_secrets
 from kb.candidates.evidence import Evidence
@@ -40,10 +41,19 @@ class Suggestion(NamedTuple):
     everywhere: bool
     project: str
     at: float
+    paths: tuple[str, ...] = ()
+    guards: tuple[Guard, ...] = ()
 
     def proposal(self, run: str) -> Proposal:
+        evidence = (Evidence(run, self.quote),)
         return Proposal(
-            self.kind, self.lesson, _WHY, (Evidence(run, self.quote),), everywhere=self.everywhere
+            self.kind,
+            self.lesson,
+            _WHY,
+            evidence,
+            everywhere=self.everywhere,
+            paths=self.paths,
+            guards=self.guards,
         )
 
 
@@ -92,7 +102,10 @@ def settle(queue: Queue) -> ReviewResult:
 
 
 def _held(state: State) -> list[Suggestion]:
-    return [Suggestion(*fields) for fields in held_suggestions.load(state)]
+    held = (Suggestion(*fields) for fields in held_suggestions.load(state))
+    return [
+        each._replace(paths=tuple(each.paths), guards=tuple(map(Guard._make, each.guards))) for each in held
+    ]
 
 
 def _quoted_run(repository: Repository, suggestion: Suggestion) -> Run | None:

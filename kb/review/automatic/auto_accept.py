@@ -1,18 +1,22 @@
 """`auto_accept`: takes the lessons that a person has in effect written already, and leaves the rest waiting."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from kb.base.errors import KbError
 from kb.base.git import git_list
+from kb.candidates import new_guards
+from kb.candidates.branch import Step
 from kb.candidates.decisions import accept
 from kb.candidates.queue import Queue
-from kb.candidates.record import Candidate
+from kb.candidates.record import Candidate, new_id
 from kb.notes.files import load_note
 from kb.notes.note import summary
 from kb.review.models import confirmation
 from kb.review.quotes import span_of
 from kb.review.result import ReviewResult
 from kb.runs.store import RunStore
+from kb.store.git.worktree import blob_id
 from kb.store.local.settings import Settings
 from kb.store.repository import Repository
 from kb.text.comparison import says
@@ -23,20 +27,41 @@ def accept_automatically(queue: Queue, settings: Settings, result: ReviewResult)
     if not settings.auto_accept:
         return []
     accepted = []
-    for id in result.candidates:
+    for id in list(result.candidates):
         # With a merge in progress, say, the candidate waits like any other.
         with suppress(KbError):
             candidate = queue.undecided(id)
             if _only_adds(queue.repository, candidate) and _is_persons_own_words(
                 queue, settings, result, candidate
             ):
-                accepted.append(accept(queue, id, lambda _: True, candidate.version, automatic=True))
+                taken = accept(queue, id, lambda _: True, candidate.version, automatic=True, guard=False)
+                accepted.append(taken)
+                if taken.content != candidate.content:
+                    result.candidates.append(_leave_guards_waiting(queue, candidate, taken))
     return accepted
+
+
+def _leave_guards_waiting(queue: Queue, whole: Candidate, taken: Candidate) -> str:
+    """Only a person accepts a guard, so it becomes a candidate of its own."""
+    branch = queue.branch_of(whole)
+    guards = [guard for guard in whole.note.guards if guard not in taken.note.guards]
+    update = replace(
+        whole,
+        id=new_id(),
+        action="update",
+        base=blob_id(taken.content.encode()),
+        lesson=new_guards.as_lesson(guards),
+        why="The lesson was accepted automatically. Its guard waits for you.",
+        similar=(),
+    )
+    with branch.repository.locked():
+        branch.write([Step("Propose", update, "pending")])
+    return update.id
 
 
 def _only_adds(repository: Repository, candidate: Candidate) -> bool:
     """Whether it adds a plain lesson to the person's own notes, with nothing on it for them to judge."""
-    if candidate.marks or candidate.conflicts or candidate.headless:
+    if candidate.marks or candidate.conflicts or candidate.headless or candidate.only_guards:
         return False
     # A team's repository speaks to other people, so a person decides what goes there.
     if candidate.repository != repository.root or candidate.action == "delete" or candidate.removes:
@@ -46,6 +71,8 @@ def _only_adds(repository: Repository, candidate: Candidate) -> bool:
     if candidate.action == "create":
         return True
     before = load_note(repository.root, candidate.path)
+    if candidate.note.paths != before.paths:
+        return False
     return says(candidate.note.body, before.body) and _was_never_edited(repository, candidate)
 
 

@@ -8,11 +8,15 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 from zlib import crc32
 
+from kb.base.calls import Call
+from kb.base.guard import Guard
+from kb.base.guard_matching import first_match
 from kb.review.builtin.commands import actions, start_of
 from kb.review.builtin.fixes import fixes
 from kb.review.builtin.skills import ask_in, dictated
 from kb.review.builtin.statements import statements_in
-from kb.runs.run import Run
+from kb.review.checks.proposed_keys import usable_guards
+from kb.runs.run import Run, ToolCall
 from kb.runs.store import RunStore
 from kb.store.local.state import State
 from kb.text import comparison
@@ -28,6 +32,8 @@ class Details(NamedTuple):
     failed: str = ""
     """For a fix, the command that failed, without that day's arguments."""
     error: str = ""
+    is_guardable: bool = False
+    """A guard for `failed` would let the command that worked through."""
 
 
 Kind = Literal["stated", "instruction", "failure"]
@@ -124,7 +130,13 @@ def _found_in(state: State, run: Run) -> Iterator[tuple[Kind, Details]]:
                 [good.call.input, bad.call.input, fix.error] if id(bad.call) in own else [good.call.input]
             )
             why = "A command failed, and worked once it was changed."
-            yield "failure", Details(fix.advice + fix.reason, why, quotes, bad.head, "".join(quotes[2:]))
+            text, error = fix.advice + fix.reason, "".join(quotes[2:])
+            yield "failure", Details(text, why, quotes, bad.head, error, _lets_through(bad.head, good.call))
+
+
+def _lets_through(command: str, call: ToolCall) -> bool:
+    guards = usable_guards([Guard(command)])
+    return bool(guards) and not first_match(guards, Call("/", call.input), "/", everywhere=True)
 
 
 @cache

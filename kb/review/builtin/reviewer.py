@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
+from kb.base.guard import Guard
 from kb.candidates.evidence import Evidence
 from kb.review.builtin.enrichment import enriched
 from kb.review.builtin.findings import Finding, findings, is_reviewable, turns_before
@@ -80,5 +81,6 @@ def _proposal(first: Finding, same: list[Finding], run: Run) -> Proposal:
         as_lesson(first.details.text, run),
         why=f"Seen in {len(others) + 1:,} runs. {why}" if others else why,
         evidence=(*own, *list(others.values())[: MOST_RUNS_CITED - 1]),
+        guards=(Guard(first.details.failed),) if first.details.is_guardable else (),
         score=1 - (1 - _SCORES[strongest.kind]) / len({each.session for each in same}),
     )

@@ -11,6 +11,7 @@ from kb.base.display import one_line
 from kb.base.errors import Invalid
 from kb.base.layout import GLOBAL
 from kb.base.place import Place
+from kb.candidates import new_guards, trials
 from kb.candidates.marks import FROM_OTHER_PROJECTS
 from kb.candidates.purge.purged import Purged
 from kb.candidates.queue import Queue
@@ -20,13 +21,15 @@ from kb.notes import paths
 from kb.notes.files import load_note
 from kb.notes.note import Note
 from kb.notes.note_changes import removals
-from kb.review.checks import drafts, facts
+from kb.review.checks import drafts, facts, proposed_keys
 from kb.review.checks.known_lessons import KnownLessons
 from kb.review.proposal import Proposal
 from kb.review.result import Dropped
 from kb.runs.run import Run
 from kb.runs.store import RunStore
 from kb.store.repository import Repository
+
+_WHY_GUARD = "This came up again although it is a note. A guard stops the call before it runs."
 
 
 class AlreadyPending(Dropped):
@@ -72,6 +75,7 @@ class Admission:
 
     def admit(self, proposal: Proposal, asked_for: bool = False) -> Candidate:
         """Any step may raise Dropped. A lesson that the person `asked_for` may repeat a waiting or decided one."""
+        proposal = _with_usable_keys(proposal)
         facts.require_clean(proposal)
         case = self._find_runs(proposal, asked_for)
         if proposal.action == "repeat":
@@ -84,9 +88,28 @@ class Admission:
         self._require_new_lesson(case)
         self._join_existing_definition(case)
         self._widen_if_said_elsewhere(case)
+        self._try_guards(case)
         candidate = self._candidate(case)
         self._require_new_change(case, candidate)
         return candidate
+
+    def guard_for(self, path: str, repeat: Proposal) -> Candidate | None:
+        """An update that gives the guards of a repeat to the note that was repeated, and changes no word of it."""
+        update = Proposal(repeat.kind, "", _WHY_GUARD, repeat.evidence, "update", path, guards=repeat.guards)
+        try:
+            case = self._find_runs(_with_usable_keys(update), asked_for=False)
+            self._find_target(case)
+            case.proposal = replace(case.proposal, text=case.target.body if case.target else "")
+            self._locate_quotes(case)
+            self._try_guards(case)
+            case.lesson = new_guards.as_lesson(case.proposal.guards)
+            if case.proposal.guards and not self.known.was_offered(
+                case.lesson, path, case.runs[0], case.place
+            ):
+                return self._candidate(case)
+        except Dropped:
+            pass  # The repeat itself is what the review's log tells.
+        return None
 
     def _find_runs(self, proposal: Proposal, asked_for: bool) -> _Case:
         cited = facts.cited_runs(proposal, self._find_run)
@@ -159,8 +182,9 @@ class Admission:
         proposal = case.proposal
         # Its first letter and its full stop may be kb's.
         is_verbatim = not proposal.description and case.lesson[1:].rstrip(".。") in case.runs[0].request
-        if not is_verbatim:
-            text = f"{proposal.description}\n{case.lesson}"
+        folders = [f"`{name}`" for name in map(proposed_keys.named_by, proposal.paths) if name]
+        if folders or not is_verbatim:
+            text = "\n".join([proposal.description, case.lesson, *folders])
             case.marks += facts.marks_on_details(
                 text, case.runs, RunStore(self._repository.state), case.target
             )
@@ -206,6 +230,16 @@ class Admission:
             case.scope = self._place_of(GLOBAL)
             names = ", ".join(map(self._repository.projects.short_name, others[:3]))
             case.marks.append(FROM_OTHER_PROJECTS.about(names))
+
+    def _try_guards(self, case: _Case) -> None:
+        """A guard that would have stopped no stored call is a guess, and is left out."""
+        proposal, target = case.proposal, case.target
+        guards = tuple(guard for guard in proposal.guards if not target or guard not in target.guards)
+        if guards:
+            scope = target.scope if target else case.scope.project
+            limit = proposal.paths or (target.paths if target else ())
+            guards = trials.those_that_match(self._repository, guards, scope, limit)
+        case.proposal = replace(proposal, guards=guards)
 
     def _candidate(self, case: _Case) -> Candidate:
         proposal, first = case.proposal, case.runs[0]
@@ -267,6 +301,12 @@ class Admission:
             raise AlreadyPending(same, case.proposal, case.runs)
         if same:
             raise _already_rejected(same)
+
+
+def _with_usable_keys(proposal: Proposal) -> Proposal:
+    """A skill is a method to follow, which no call breaks."""
+    guards = () if proposal.kind == "skill" else proposed_keys.usable_guards(proposal.guards)
+    return replace(proposal, guards=guards, paths=proposed_keys.usable_paths(proposal.paths))
 
 
 def _is_clear(proposal: Proposal, runs: Sequence[Run]) -> bool:

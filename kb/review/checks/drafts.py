@@ -23,6 +23,8 @@ def created(proposal: Proposal, scope: str, is_taken: Callable[[str], bool]) -> 
     keys: dict[str, KeyValue] = {
         "term": one_line(proposal.term, 80) if proposal.kind == "semantic" else "",
         "scope": scope,
+        "paths": proposal.paths,
+        "guards": proposal.guards,
         "keywords": _keywords(proposal),
         "links": proposal.links or (),
         "depends_on": tuple(item for item in proposal.depends_on if item.resource or scope != GLOBAL),
@@ -47,6 +49,10 @@ def updated(proposal: Proposal, target: Note) -> str:
     depends_on = tuple({(item.path, item.contains, item.resource): item for item in (*kept, *added)}.values())
     if depends_on != target.depends_on:
         keys["depends_on"] = depends_on
+    if proposal.paths and set(proposal.paths) != set(target.paths):
+        keys["paths"] = proposal.paths
+    if proposal.guards:
+        keys["guards"] = tuple(dict.fromkeys((*target.guards, *proposal.guards)))
     if proposal.links is not None and set(proposal.links) != set(target.links):
         keys["links"] = tuple(name for name in proposal.links if f"[[{name}" not in proposal.text)
     return with_keys(target.kind, text, keys)

@@ -7,7 +7,7 @@ from kb.base.display import first_hidden, one_line
 from kb.base.errors import Invalid
 from kb.base.secrets import REDACTED, find_secrets
 from kb.candidates.evidence import Evidence
-from kb.candidates.marks import NOT_IN_SESSION, ONLY_IN_OUTPUT, REMOVES_MOST, removes_most
+from kb.candidates.marks import KEEPS_GUARD, NOT_IN_SESSION, ONLY_IN_OUTPUT, REMOVES_MOST, removes_most
 from kb.notes.note import MAX_BYTES, Note
 from kb.review.checks.details import SessionText, details_in
 from kb.review.proposal import Proposal
@@ -15,6 +15,7 @@ from kb.review.quotes import Source, locate_quote
 from kb.review.result import Dropped
 from kb.runs.run import Run
 from kb.runs.store import RunStore
+from kb.text.comparison import says
 
 MOST_EVIDENCE = 50
 _LONGEST_QUOTE = 2000
@@ -28,7 +29,8 @@ def require_clean(proposal: Proposal) -> None:
         raise Dropped("empty", "it has no text")
     about = (proposal.description, proposal.name, proposal.term, proposal.path, *proposal.keywords)
     rests_on = (text for dependency in proposal.depends_on for text in dependency)
-    written = "\n".join((proposal.text, *about, *(proposal.links or ()), *rests_on))
+    limits = (*proposal.paths, *(text for guard in proposal.guards for text in (*guard, " ".join(guard))))
+    written = "\n".join((proposal.text, *about, *(proposal.links or ()), *rests_on, *limits))
     if REDACTED in written or find_secrets(f"{written}\n{proposal.why}"):
         raise Dropped("secret", "it holds a secret, or the place of one")
     if hidden := first_hidden(written):
@@ -92,7 +94,10 @@ def marks_on_details(lesson: str, runs: Sequence[Run], store: RunStore, target: 
 def marks_on_update(proposal: Proposal, target: Note | None) -> list[str]:
     if target is None or proposal.action != "update":
         return []
-    return [REMOVES_MOST.about(target.path)] if removes_most(target.body, proposal.text) else []
+    marks = [REMOVES_MOST.about(target.path)] if removes_most(target.body, proposal.text) else []
+    if target.guards and not says(proposal.text, target.body):
+        marks.append(KEEPS_GUARD.about(one_line(target.guards[0].description, 100)))
+    return marks
 
 
 def added_text(proposal: Proposal, target: Note | None) -> str:

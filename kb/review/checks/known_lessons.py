@@ -11,6 +11,7 @@ from kb.candidates.record import Candidate, Folder
 from kb.index.index import Index, Indexed
 from kb.index.verdicts import Judge
 from kb.review.checks.wordings import Wordings
+from kb.runs.run import Run
 from kb.runs.store import RunStore
 from kb.text.comparison import are_similar, content_words, equal, says
 from kb.text.sentences import sentences
@@ -70,6 +71,14 @@ class KnownLessons:
             if is_there and other.note.applies_in(place.names):
                 return other
         return None
+
+    def was_offered(self, guards: str, path: str, run: Run, place: Place) -> bool:
+        """Whether this guard was rejected, one for the note waits, or the note was accepted from this very run."""
+        return (
+            self.same_rejected(guards, (), place) is not None
+            or any(other.path == path and other.only_guards for other in self.undecided.values())
+            or any(other.path == path and run.id in other.runs for other in self._accepted.by_id.values())
+        )
 
     def decided(self, id: str) -> Candidate | None:
         return self._rejected.by_id.get(id) or self._accepted.by_id.get(id)

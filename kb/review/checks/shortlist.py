@@ -30,11 +30,7 @@ class Shortlist:
     def consider(self, ranked: Sequence[Proposal], beyond_four: bool) -> None:
         """With `beyond_four`, each further four are logged as a review of their own."""
         for position, proposal in enumerate(ranked):
-            try:
-                candidate = self._admission.admit(proposal)
-            except Dropped as dropped:
-                if not (isinstance(dropped, AlreadyPending) and self._add_evidence(dropped)):
-                    self.drop(proposal, dropped)
+            if (candidate := self._admitted(proposal)) is None:
                 continue
             if len(self.entries[-1].kept) >= MOST_CANDIDATES:
                 if not beyond_four:
@@ -42,6 +38,19 @@ class Shortlist:
                     break
                 self.entries.append(self._new_entry())
             self._keep("Propose", candidate)
+
+    def _admitted(self, proposal: Proposal) -> Candidate | None:
+        """A repeat of a note is logged as one, and may still bring the note a guard."""
+        try:
+            return self._admission.admit(proposal)
+        except Dropped as dropped:
+            if not (isinstance(dropped, AlreadyPending) and self._add_evidence(dropped)):
+                self.drop(proposal, dropped)
+            return (
+                self._admission.guard_for(dropped.note, proposal)
+                if dropped.note and proposal.guards
+                else None
+            )
 
     def drop(self, proposal: Proposal, dropped: Dropped) -> None:
         text = "" if dropped.reason in ("secret", "purged") else excerpt(proposal.text or proposal.path)

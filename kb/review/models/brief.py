@@ -143,6 +143,8 @@ def note_item(note: Note | Indexed, *, whole: bool) -> dict[str, object]:
     item["description"] = shorten(note.description, 160)
     if whole:
         item["text"] = printable(redact(note.body))
+    if note.paths:
+        item["paths"] = [shorten(glob, 80) for glob in note.paths[:5]]
     if note.kind == "skill" and note.origin != "learned":
         item["locked"] = True
     return item

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import model_validator
+from pydantic import BeforeValidator, model_validator
 
 from kb.base.dependency import Dependency
+from kb.base.guard import Guard
 from kb.base.layout import Kind
 from kb.candidates.evidence import Evidence
 from kb.notes.key_readers import dependency_from
@@ -25,6 +26,36 @@ class Quote(Shape):
 class File(Shape):
     path: str
     contains: str = ""
+
+
+class StoppedCall(Shape):
+    command: str = ""
+    path: str = ""
+    contains: str = ""
+
+
+def _as_list(given: object) -> list[object]:
+    return list(given) if isinstance(given, list | tuple) else [given]
+
+
+def _globs(given: object) -> list[str]:
+    return [each for each in _as_list(given) if isinstance(each, str)]
+
+
+def _stopped_calls(given: object) -> list[object]:
+    """A guard of another shape must not cost the lesson, nor lose a key and so stop more than was meant."""
+    return [
+        each
+        for each in _as_list(given)
+        if isinstance(each, dict)
+        and all(
+            value is None or (key in Guard._fields and isinstance(value, str)) for key, value in each.items()
+        )
+    ]
+
+
+Paths = Annotated[tuple[str, ...], BeforeValidator(_globs)]
+Guards = Annotated[tuple[StoppedCall, ...], BeforeValidator(_stopped_calls)]
 
 
 class Grounded(Shape):
@@ -52,6 +83,8 @@ class Lesson(Grounded):
     keywords: tuple[str, ...] = ()
     everywhere: bool = False
     depends_on: tuple[File, ...] = ()
+    paths: Paths = ()
+    guards: Guards = ()
 
     @model_validator(mode="before")
     @classmethod
@@ -83,6 +116,8 @@ class Lesson(Grounded):
             keywords=keywords(self.keywords),
             term=self.term if self.kind == "semantic" else "",
             depends_on=_seen_in(cited_runs, self.depends_on),
+            paths=self.paths,
+            guards=tuple(Guard(each.command, each.path, each.contains) for each in self.guards),
             score=1 / (rank + 1),
         )
 

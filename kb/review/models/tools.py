@@ -13,7 +13,7 @@ from kb.notes.links import links_in
 from kb.notes.note import Note
 from kb.review.checks.shortlist import MOST_CANDIDATES
 from kb.review.models.brief import Brief, note_item
-from kb.review.models.lesson_answers import File, Grounded, Lesson
+from kb.review.models.lesson_answers import File, Grounded, Guards, Lesson, Paths
 from kb.review.proposal import Proposal
 from kb.review.providers.json_answers import Shape, mistake, schema_of
 from kb.review.review import Review
@@ -44,10 +44,16 @@ class Memory(Grounded):
     conflicts: tuple[str, ...] = ()
     everywhere: bool = False
     depends_on: tuple[File, ...] = ()
+    paths: Paths = ()
+    guards: Guards = ()
 
 
 class Deletion(Grounded):
     path: str
+
+
+class Repeat(Deletion):
+    guards: Guards = ()
 
 
 class Link(Deletion):
@@ -126,7 +132,7 @@ class ToolSession:
     def delete_memory(self, given: Deletion) -> str:
         return self._propose(action="delete", kind=self._memory(given.path).kind, **given.model_dump())
 
-    def repeat(self, given: Deletion) -> str:
+    def repeat(self, given: Repeat) -> str:
         proposal = Lesson(action="repeat", kind="memory", **given.model_dump())
         key = f"repeat {given.path} {[quote.run for quote in given.evidence]}"
         self._proposed[key] = proposal.as_proposal(self._runs, rank=len(self._proposed))
@@ -249,7 +255,7 @@ ACTIONS = {
     "write_memory": Action("Add a note or, with `path`, rewrite one.", Memory, ToolSession.write_memory),
     "delete_memory": Action("Remove a note that is wrong.", Deletion, ToolSession.delete_memory),
     "note_repeat": Action(
-        "The person said again what a note or candidate (`path`) says.", Deletion, ToolSession.repeat
+        "The person said again what a note or candidate (`path`) says.", Repeat, ToolSession.repeat
     ),
     "link_memories": Action(
         "Link the note at `path` to the note at the path `target`.", Link, ToolSession.link
