@@ -60,6 +60,7 @@ from kb.upkeep.stats import totals
 from kb.upkeep.tidy import proposals
 
 if TYPE_CHECKING:
+    from kb.base.guard import Guard
     from kb.base.place import Place
     from kb.candidates.purge.steps import Purge
     from kb.candidates.queue import Queue
@@ -623,13 +624,20 @@ class KnowledgeBase:
         return lookups.Reader(self.repository.home, self.place, self.catalog, session)
 
     def suggest(
-        self, lesson: str, quote: str, *, kind: Kind = "memory", everywhere: bool = False
+        self,
+        lesson: str,
+        quote: str,
+        *,
+        kind: Kind = "memory",
+        everywhere: bool = False,
+        paths: Iterable[str] = (),
+        guards: Iterable[Guard] = (),
     ) -> ReviewResult:
         """Queue an agent's wording of a lesson, once `quote` is found among the person's requests here.
 
         Until a log with those words has been read, for a day at most, it is held and the result is empty.
         """
-        agent_lessons.hold_quoted(self.repository, self.place, lesson, quote, kind, everywhere)
+        agent_lessons.hold_quoted(self.repository, self.place, lesson, quote, kind, everywhere, paths, guards)
         return suggestions.settle(self.queue())
 
     def draft_lesson(

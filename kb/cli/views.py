@@ -16,9 +16,9 @@ from kb.cli.options import knowledge
 from kb.cli.terminal import coloured_diff, out, say, styled
 
 if TYPE_CHECKING:
-    from kb import Candidate, Evidence, KnowledgeBase, Purge
+    from kb import Candidate, Evidence, KnowledgeBase, Purge, Trial
 
-_QUOTES_SHOWN = 5
+_QUOTES_SHOWN, _CALLS_SHOWN = 5, 5
 
 
 def candidate_named(name: str) -> Candidate | None:
@@ -50,6 +50,7 @@ def list_candidates(candidates: Sequence[Candidate], opened: KnowledgeBase | Non
         facts = [
             candidate.kind if candidate.action == "create" else f"{candidate.action} {candidate.path}",
             short_name(candidate.note.scope) if candidate.content else "",
+            f"only in {' '.join(candidate.note.paths)}" if candidate.content and candidate.note.paths else "",
             labels.destination(candidate),
             f"seen in {runs} runs" if runs > 1 else "",
             state_of(candidate) if candidate.status != "awaiting_review" or candidate.submitted else "",
@@ -57,6 +58,8 @@ def list_candidates(candidates: Sequence[Candidate], opened: KnowledgeBase | Non
         ]
         click.echo(f"{styled(candidate.id, fg='yellow')}  {styled(one_line(_gist(candidate), 240))}")
         out(indent + one_line(", ".join(filter(None, facts))), dim=True)
+        if candidate.is_undecided and (trial := (opened or knowledge()).trial(candidate)):
+            out(f"{indent}Guard: {one_line('; '.join([*trial.rules, trial.summary]), 400)}", dim=True)
         if candidate.is_undecided and (doubts := labels.doubts(candidate)):
             for item in candidate.evidence[:1]:
                 out(f"{indent}> {one_line(item.quote, 240)}", dim=True)
@@ -87,8 +90,24 @@ def show_candidate(candidate: Candidate, patch: str, opened: KnowledgeBase | Non
     show_evidence(candidate.evidence)
     for doubt in labels.doubts(candidate):
         out(f"  ! {one_line(doubt)}", fg="yellow")
+    if trial := (opened or knowledge()).trial(candidate):
+        out(f"\n{trial_text(trial)}")
     if candidate.path:
         click.echo(f"\n{coloured_diff(patch)}")
+
+
+def trial_text(trial: Trial) -> str:
+    """The guards, and the newest of the past calls that they match."""
+    lines = [f"Guard:    {one_line(rule, 400)}" for rule in trial.rules]
+    lines.append(f"Trial:    {trial.summary}")
+    lines += [f"  {local(call.at)}  {one_line(call.text, 120)}" for call in trial.examples[:_CALLS_SHOWN]]
+    if trial.matched > _CALLS_SHOWN:
+        lines.append(f"  … and {trial.matched - _CALLS_SHOWN:,} more")
+    return "\n".join(lines)
+
+
+def trial_as_json(trial: Trial | None) -> dict[str, object]:
+    return {"trial": trial.as_json()} if trial else {}
 
 
 def say_doubts(candidate: Candidate) -> None:

@@ -3,14 +3,15 @@ import shlex
 import click
 
 from kb.cli.options import knowledge, yes_option
-from kb.cli.terminal import out, say
-from kb.cli.views import say_doubts
+from kb.cli.terminal import out, say, say_verbatim
+from kb.cli.views import say_doubts, trial_text
 
 
 @click.command()
 @click.argument("id")
+@click.option("--no-guard", is_flag=True, help="Accept the lesson without the guard that comes with it.")
 @yes_option
-def command(id: str) -> None:
+def command(id: str, no_guard: bool) -> None:
     """Show a candidate's diff, ask once, and commit it to main with its run as the author.
 
     \b
@@ -19,7 +20,11 @@ def command(id: str) -> None:
     candidate = knowledge().candidate(id)
     if candidate.is_undecided:
         say_doubts(candidate)
-    accepted = knowledge().accept(candidate.id, version=candidate.version)
+        if not no_guard and (trial := knowledge().trial(candidate)):
+            say_verbatim(trial_text(trial))
+            if not candidate.only_guards:
+                say(f"For the lesson alone: `kb accept {candidate.id} --no-guard`")
+    accepted = knowledge().accept(candidate.id, version=candidate.version, guard=not no_guard)
     out(f"Accepted {accepted.id} in {accepted.commit[:7]}: {accepted.path}")
     if accepted.team:
         say(f"The next `kb sync` pushes it to the team at {accepted.team}.")

@@ -5,7 +5,7 @@ import click
 from kb import CandidateStatus
 from kb.cli.options import json_option, knowledge
 from kb.cli.terminal import out_json, say
-from kb.cli.views import list_candidates
+from kb.cli.views import list_candidates, trial_as_json
 
 
 @click.command()
@@ -23,7 +23,9 @@ def command(status: Any, as_json: bool) -> None:
     """
     candidates = knowledge().candidates(status)
     if as_json:
-        out_json([candidate.as_json() for candidate in candidates])
+        out_json(
+            [candidate.as_json() | trial_as_json(knowledge().trial(candidate)) for candidate in candidates]
+        )
     elif candidates:
         list_candidates(candidates)
     else:

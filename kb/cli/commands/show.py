@@ -5,15 +5,15 @@ import click
 from kb import NotFound
 from kb.base.secrets import redact
 from kb.cli.options import json_option, knowledge
-from kb.cli.terminal import out, out_json, say
-from kb.cli.views import candidate_named, neither, show_candidate
+from kb.cli.terminal import out, out_json, say, say_verbatim
+from kb.cli.views import candidate_named, neither, show_candidate, trial_as_json, trial_text
 
 
 @click.command()
 @click.argument("name", metavar="ID_OR_NOTE")
 @json_option
 def command(name: str, as_json: bool) -> None:
-    """Show a candidate with its reason, evidence and diff; or a note.
+    """Show a candidate with its reason, evidence and diff; or a note. A guard comes with its trial on past calls.
 
     \b
     kb show 7f3a
@@ -21,15 +21,18 @@ def command(name: str, as_json: bool) -> None:
     """
     if candidate := candidate_named(name):
         patch = knowledge().change(candidate).diff if candidate.path else ""
-        return (
-            out_json(candidate.as_json() | {"diff": patch}) if as_json else show_candidate(candidate, patch)
-        )
+        if as_json:
+            return out_json(
+                candidate.as_json() | {"diff": patch} | trial_as_json(knowledge().trial(candidate))
+            )
+        return show_candidate(candidate, patch)
     try:
         note = knowledge().note(name)
     except NotFound:
         raise neither(name) from None
     # An agent may be the reader, so a secret that withholds the note is not printed either.
     text = redact(note.text)
+    trial = knowledge().trial(note) if text == note.text else None
     if as_json:
         about = {
             "path": note.path,
@@ -37,8 +40,11 @@ def command(name: str, as_json: bool) -> None:
             "description": redact(note.description),
             "scope": note.scope,
         }
-        return out_json(about | {"content": text, "problems": [asdict(problem) for problem in note.problems]})
+        problems = [asdict(problem) for problem in note.problems]
+        return out_json(about | {"content": text, "problems": problems} | trial_as_json(trial))
     out(text.removeprefix("\ufeff").replace("\r\n", "\n").rstrip("\n"))
+    if trial:
+        say_verbatim(f"\n{trial_text(trial)}")
     for problem in note.problems:
         say(str(problem))
     return None

@@ -174,3 +174,18 @@ def test_a_learned_skill_can_be_updated(base, server):
     server.script(proposes(lesson(action="update", path="skills/release/SKILL.md", kind="skill")))
     base.review()
     assert [(candidate.action, candidate.note.body) for candidate in base.candidates] == [("update", LESSON)]
+
+
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        ([{"command": "git tag", "path": "", "contains": None}], 1),
+        ({"command": "git tag"}, 1),
+        ([{"command": "git", "regex": "tag"}, {"command": ["git"]}, "git tag"], 0),
+    ],
+)
+def test_a_guard_of_another_shape_does_not_cost_the_lesson(base, server, written, kept):
+    base.add_run("Release it.", tools=[ToolCall("bash", "git tag v1")])
+    server.script(proposes(lesson(guards=written, paths=7)))
+    base.review()
+    assert [len(candidate.note.guards) for candidate in base.candidates] == [kept]

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from kb import Guard, ToolCall
 from tests.review.models.knowledge import LESSON, PROVIDERS, cites, lesson, reasons
 from tests.review.models.server import Answer, calls
 
@@ -162,3 +163,16 @@ def test_no_tool_shows_anything_of_another_project(base, use):
     assert "Hildegard" not in "".join(told)
     assert "voss" not in told[0]
     assert json.loads(told[1])["links"] == ["changelog"]
+
+
+def test_a_new_note_and_a_repeat_may_have_guards(base, use):
+    base.add_run("Release it.", tools=[ToolCall("bash", "git tag v1")])
+    guards = [{"command": "git tag"}]
+    use(
+        ("write_memory", lesson(guards=guards)),
+        ("note_repeat", {"path": CHANGELOG, "guards": guards, **cites()}),
+    )
+    assert sorted((each.action, each.note.guards) for each in base.candidates) == [
+        ("create", (Guard("git tag"),)),
+        ("update", (Guard("git tag"),)),
+    ]
