@@ -1,52 +1,68 @@
-"""Writes a project's notes into a marked block of its AGENTS.md, for agents without kb."""
+"""How an export marks what it wrote: a block in a person's file, each lesson in that block, and whole files."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterable
+from typing import NamedTuple
 
+from kb.base.display import with_line_feeds
 from kb.base.errors import KbError
-from kb.base.files import read_whole, write_atomically
-from kb.index.index import Indexed
 
 BEGIN, END = "<!-- kb:begin -->", "<!-- kb:end -->"
 _NOTICE = "<!-- `kb export` rewrites this block. Change the notes in kb, not here. -->"
+_HEADING = "## Lessons from earlier work"
+_ENTRY = re.compile(r"^[ \t]*<!-- kb:note (\w+) (\w+) -->[ \t]*$", re.M)
+_WHOLE_FILE = re.compile(r"^<!-- kb:exported (\w+) (\w+) -->[ \t\r]*$\n?", re.M)
 
 
-@dataclass(frozen=True)
-class Exported:
-    file: Path
-    notes: list[str]
-    changed: bool
-    private: tuple[str, ...] = ()
-    """The notes that were left out because they came from a private file."""
+class Mark(NamedTuple):
+    """Says whose a lesson is, without naming anybody."""
+
+    note: str
+    """Four digits for the knowledge repository, and six for the note's path there."""
+    version: str
+    """The start of the note's blob."""
 
 
-def export(file: Path, notes: Sequence[Indexed]) -> Exported:
-    """Every byte outside the block stays as it is."""
-    target = file.resolve()
-    if not target.is_relative_to(file.parent.resolve()):
-        raise KbError(
-            f"{file} is a link to {target}, outside its folder. Nothing was written. Name that file instead."
-        )
-    old = read_whole(target) if target.exists() else b""
-    if b"\0" in old:
-        raise KbError(f"{file} is not UTF-8 text (it may be UTF-16). Nothing was written. Save it as UTF-8.")
-    newline = next((ending for ending in (b"\r\n", b"\n", b"\r") if ending in old), b"\n")
-    block = _block(notes).encode().replace(b"\n", newline)
-    begins, ends = (list(re.finditer(_on_own_line(mark).encode(), old)) for mark in (BEGIN, END))
-    if len(begins) == len(ends) == 1 and begins[0].start() < ends[0].start():
-        new = old[: begins[0].start(1)] + block + old[ends[0].end(1) :]
-    elif begins or ends:
-        raise KbError(
-            f"{file} needs one `{BEGIN}` and one `{END}` after it. Nothing was written. Mend its markers."
-        )
-    else:
-        gap = b"" if not old else newline if old.endswith((b"\n", b"\r")) else 2 * newline
-        new = old + gap + block + newline if notes else old
-    if new != old:
-        write_atomically(target, new, target.stat().st_mode & 0o777 if target.exists() else 0o666)
-    return Exported(file, [note.path for note in notes], new != old)
+UNMARKED = Mark("older", "export")
+"""Stands before what a block held from the time when lessons had no marks."""
+WAY_IN = Mark("see", "also")
+"""Stands before a line that leads to another instruction file."""
+
+
+class Entry(NamedTuple):
+    mark: Mark
+    text: str
+
+
+def entries_in(name: str, text: str) -> list[Entry]:
+    span = _block_in(name, text)
+    if span is None:
+        return []
+    inside = with_line_feeds(text[span[0] + len(BEGIN) : span[1] - len(END)])
+    if re.search(r"^<{7} ", inside, re.M) and re.search(r"^>{7} ", inside, re.M):
+        raise KbError(f"kb's block in {name} has a merge conflict. Nothing was written. Keep the lines of both sides.")
+    unmarked, *parts = _ENTRY.split(inside)
+    unmarked = unmarked.replace(_NOTICE, "", 1).strip().removeprefix(_HEADING)
+    marked = (Entry(Mark(*parts[at : at + 2]), parts[at + 2].strip()) for at in range(0, len(parts), 3))
+    return [entry for entry in (Entry(UNMARKED, unmarked.strip()), *marked) if entry.text]
+
+
+def with_entries(name: str, text: str, entries: list[Entry]) -> str:
+    """Every character outside the block stays as it is, and so does a block that has these entries already."""
+    if sorted(entries) == sorted(entries_in(name, text)):
+        return text
+    newline = next((ending for ending in ("\r\n", "\n", "\r") if ending in text), "\n")
+    block = _block(entries).replace("\n", newline)
+    if span := _block_in(name, text):
+        return text[: span[0]] + block + text[span[1] :]
+    if not text:
+        return block + newline
+    gap = newline if text.endswith(("\n", "\r")) else 2 * newline
+    return text + gap + block + newline
+
+
+def has_block(text: str) -> bool:
+    return re.search(_on_own_line(BEGIN), text) is not None
 
 
 def without_block(text: str) -> str:
@@ -57,22 +73,48 @@ def without_block(text: str) -> str:
     return text[: begin.start()] + "\n" * text.count("\n", begin.start(), end.end()) + text[end.end() :]
 
 
+def as_whole_file(text: str, mark: Mark) -> str:
+    return f"{text.rstrip()}\n\n<!-- kb:exported {mark.note} {mark.version} -->\n"
+
+
+def mark_of_file(text: str) -> Mark | None:
+    found = _WHOLE_FILE.findall(text)
+    return Mark(*found[-1]) if found else None
+
+
 def is_exported(text: str) -> bool:
     """Whether an export wrote this whole file: a scoped rule, or a skill's SKILL.md."""
-    return re.search(r"^<!-- kb:exported \w+ \w+ -->\s*$", text, re.M) is not None
+    return mark_of_file(text) is not None
+
+
+def say_the_same(first: str, second: str) -> bool:
+    """Of two whole files, apart from their marks and line ends."""
+    return with_line_feeds(_WHOLE_FILE.sub("", first)) == with_line_feeds(_WHOLE_FILE.sub("", second))
+
+
+def _block_in(name: str, text: str) -> tuple[int, int] | None:
+    begins, ends = (list(re.finditer(_on_own_line(mark), text)) for mark in (BEGIN, END))
+    if len(begins) == len(ends) == 1 and begins[0].start() < ends[0].start():
+        return begins[0].start(1), ends[0].end(1)
+    if begins or ends:
+        raise KbError(f"{name} needs one `{BEGIN}` and one `{END}` after it. Nothing was written. Mend its markers.")
+    return None
 
 
 def _on_own_line(mark: str) -> str:
-    return rf"(?:(?<![^\r\n])|(?<=\xef\xbb\xbf))({mark})[ \t]*+(?![^\r\n])"
+    return rf"(?<![^\r\n\ufeff])({mark})[ \t]*+(?![^\r\n])"
 
 
-def _block(notes: Sequence[Indexed]) -> str:
-    short = [note for note in notes if "\n" not in note.body and note.kind != "skill"]
-    parts = ["\n".join(f"- {note.body or note.description}" for note in short)]
-    for note in (note for note in notes if "\n" in note.body or note.kind == "skill"):
-        title = f"{note.name}: {note.description}" if note.kind == "skill" else note.description
-        parts.append(
-            note.body if note.body.startswith("#") and note.kind != "skill" else f"### {title}\n\n{note.body}"
-        )
-    text = "\n\n".join(filter(None, parts)).replace("<!-- kb:", "<!-- kb :")
-    return f"{BEGIN}\n{_NOTICE}\n" + f"\n## Lessons from earlier work\n\n{text}\n\n" * bool(text) + END
+def _block(entries: Iterable[Entry]) -> str:
+    """In the order of their marks, so that two people's exports seldom touch the same lines."""
+
+    def place(entry: Entry) -> tuple[object, ...]:
+        # A list item would fall under any heading before it.
+        return entry.mark != WAY_IN, "\n" in entry.text, entry.mark
+
+    ordered = sorted(entries, key=place)
+    parts = [f"{BEGIN}\n{_NOTICE}"]
+    if any(entry.mark != WAY_IN for entry in ordered):
+        parts.append(_HEADING)
+    parts += [f"<!-- kb:note {entry.mark.note} {entry.mark.version} -->\n{entry.text}" for entry in ordered]
+    return "\n\n".join([*parts, END])

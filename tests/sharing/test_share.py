@@ -79,7 +79,7 @@ def test_a_newcomer_is_told_of_the_team_and_not_attached(kb, knowledge, team, pr
     kb("connect", "claude", "--yes")
     with client.worker_held_back(knowledge.path):
         assert f"kb team attach {team}" in client.fire("claude", "SessionStart", project)["systemMessage"]
-        assert not client.fire("claude", "SessionStart", project, session_id="next")
+        assert "systemMessage" not in client.fire("claude", "SessionStart", project, session_id="next")
     assert f"kb team attach {team}" in kb("status").stdout and not knowledge.teams()
 
 
