@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from kb.runs.review_log import LoggedReview
     from kb.runs.run import Run, ToolCall
     from kb.runs.run import as_json as run_as_json
+    from kb.sharing.exporting.export import Exported
     from kb.store.git.merges import Side
     from kb.store.local.settings import DESCRIPTIONS as SETTING_DESCRIPTIONS
     from kb.store.local.settings import known_key as known_setting
@@ -70,6 +71,7 @@ _HOMES = {
     "IngestReport": "kb.logs.report.IngestReport",
     "Approver": "kb.notes.change.Approver",
     "Change": "kb.notes.change.Change",
+    "Exported": "kb.sharing.exporting.export.Exported",
     "Edit": "kb.notes.change.Edit",
     "Overtaken": "kb.notes.edit_merges.Overtaken",
     "WIKI_LINK": "kb.notes.links.WIKI_LINK",
@@ -121,6 +123,7 @@ __all__ = [
     "Decisions",
     "Edit",
     "Evidence",
+    "Exported",
     "FileDiff",
     "Guard",
     "IngestReport",

@@ -30,8 +30,6 @@ from kb.runs import store as run_store
 from kb.sharing import (
     background,
     consent,
-    exports,
-    project_export,
     pull_requests,
     remote,
     shared_notes,
@@ -39,6 +37,7 @@ from kb.sharing import (
     sync,
     teams,
 )
+from kb.sharing.exporting import export
 from kb.sharing.importing import plan as import_plan
 from kb.store.local import settings_file
 from kb.store.projects import chosen_place
@@ -84,6 +83,7 @@ if TYPE_CHECKING:
     from kb.review.typed_lessons import Lesson
     from kb.review.unread import Unread
     from kb.runs.run import Run
+    from kb.sharing.exporting.export import Exported
     from kb.sharing.sync import Synced
     from kb.store.git.merges import Side
     from kb.store.local.settings import Settings
@@ -789,14 +789,13 @@ class KnowledgeBase:
         paths = [Path(source).expanduser() for source in sources]
         return import_plan.import_files(self.repository, self.place, self._given_place, paths, self.approve)
 
-    def export(self, file: PathLike | None = None) -> exports.Exported:
-        """Write this project's own notes into a marked block of `file`, by default its AGENTS.md.
+    def export(self, file: PathLike | None = None, *, check: bool = False) -> Exported:
+        """Ask the approver, and write this project's notes where its agents load them, or all into `file`.
 
-        Profile and global notes stay out, since the file is usually shared; so do withheld and private ones.
+        Profile, global, withheld and private notes stay out. `check` writes nothing, and tells what would change.
         """
-        return project_export.export_project(
-            self.repository, self.place, self.catalog, Path(file) if file else None
-        )
+        planned = export.Export(self.repository, self.place, self.catalog, Path(file) if file else None)
+        return planned.result if check else planned.write(self.approve)
 
     # What the methods share
 

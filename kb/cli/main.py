@@ -67,7 +67,7 @@ SECTIONS = {
         "sync": "Pull and push main.",
         "team": "Attach a project to a team's repository.",
         "import": "Bring in skills, AGENTS.md files and rules.",
-        "export": "Write a project's notes into its AGENTS.md.",
+        "export": "Write a project's notes for agents without kb.",
     },
 }
 COMMANDS = [name for section in SECTIONS.values() for name in section]

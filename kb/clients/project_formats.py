@@ -71,11 +71,17 @@ FORMATS = (
     ),
     ProjectFormat(
         signs=(".cursor", ".cursorrules"),
-        rules=RuleFormat(".cursor/rules", ".mdc", lambda paths: f"globs: {_joined(paths)}\nalwaysApply: false\n"),
+        rules=RuleFormat(
+            ".cursor/rules", ".mdc", lambda paths: f"globs: {_joined(paths)}\nalwaysApply: false\n"
+        ),
     ),
 )
 RULE_FORMATS = [each.rules for each in FORMATS if each.rules]
 SKILL_FOLDERS = list(dict.fromkeys([SHARED_SKILLS, *(each.skills for each in FORMATS)]))
-ROOT_FILES = [SHARED_FILE, *(name for each in FORMATS for name in each.own_files), ".github/copilot-instructions.md"]
+ROOT_FILES = [
+    SHARED_FILE,
+    *(name for each in FORMATS for name in each.own_files),
+    ".github/copilot-instructions.md",
+]
 FALLBACK_FILE = "CLAUDE.md"
 """OpenCode and pi load it only while there is no shared file."""

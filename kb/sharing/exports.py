@@ -40,7 +40,9 @@ def entries_in(name: str, text: str) -> list[Entry]:
         return []
     inside = with_line_feeds(text[span[0] + len(BEGIN) : span[1] - len(END)])
     if re.search(r"^<{7} ", inside, re.M) and re.search(r"^>{7} ", inside, re.M):
-        raise KbError(f"kb's block in {name} has a merge conflict. Nothing was written. Keep the lines of both sides.")
+        raise KbError(
+            f"kb's block in {name} has a merge conflict. Nothing was written. Keep the lines of both sides."
+        )
     unmarked, *parts = _ENTRY.split(inside)
     unmarked = unmarked.replace(_NOTICE, "", 1).strip().removeprefix(_HEADING)
     marked = (Entry(Mark(*parts[at : at + 2]), parts[at + 2].strip()) for at in range(0, len(parts), 3))
@@ -97,7 +99,9 @@ def _block_in(name: str, text: str) -> tuple[int, int] | None:
     if len(begins) == len(ends) == 1 and begins[0].start() < ends[0].start():
         return begins[0].start(1), ends[0].end(1)
     if begins or ends:
-        raise KbError(f"{name} needs one `{BEGIN}` and one `{END}` after it. Nothing was written. Mend its markers.")
+        raise KbError(
+            f"{name} needs one `{BEGIN}` and one `{END}` after it. Nothing was written. Mend its markers."
+        )
     return None
 
 

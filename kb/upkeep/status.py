@@ -22,6 +22,7 @@ from kb.review.providers.recorded_routes import route_problems
 from kb.review.reviewer_names import reviewer_in
 from kb.review.unread import count_unreviewed, unread_by_a_model
 from kb.runs.store import RunStore
+from kb.sharing.exporting.export import stale_exports
 from kb.sharing.standing import Standing, standings
 from kb.store.local.settings_file import attached_teams
 from kb.store.repository import Repository
@@ -53,6 +54,8 @@ class Status:
     automatic: AutomaticStatus
     sync: list[Standing]
     """For each repository that has a remote."""
+    stale_exports: dict[str, tuple[str, ...]]
+    """The project's files that lack what an export would write, by the command that writes it."""
     team_pointer: str
     """The team's address that the project names, while it is attached to none."""
 
@@ -75,6 +78,10 @@ class Status:
             (
                 self.notes and not (self.automatic.connected or self.automatic.not_running),
                 "Give the notes to your agents: kb connect",
+            ),
+            *(
+                (True, f"The export in {', '.join(files[:3])} is stale: {command}")
+                for command, files in self.stale_exports.items()
             ),
             (any(each.needs_a_hand for each in self.sync), "Get in step with the remotes: kb sync"),
             (
@@ -118,6 +125,11 @@ def status_of(queue: Queue, place: Place, problems: Sequence[str] = ()) -> Statu
     problems += [f"Sync with {each.remote} is stuck. {each.stuck}" for each in remotes if each.stuck]
     if place.checkout and team_pointer.address_in(place.checkout) == "":
         problems.append(f"{place.checkout / team_pointer.FILE} holds no plain Git address, so kb ignores it.")
+    try:
+        stale = stale_exports(repository, place, queue.catalog)
+    except (KbError, OSError) as error:
+        stale = {}
+        problems.append(str(error).replace(" Nothing was written.", ""))
     uncommitted: list[str] = []
     for each in repository.with_teams():
         uncommitted += (edited := edited_by_hand(each))
@@ -152,5 +164,6 @@ def status_of(queue: Queue, place: Place, problems: Sequence[str] = ()) -> Statu
         problems=[*problems, *automatic.failures],
         automatic=automatic,
         sync=remotes,
+        stale_exports=stale,
         team_pointer=team_pointer.unattached(repository.home.state_dir, place),
     )

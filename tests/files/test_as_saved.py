@@ -1,6 +1,7 @@
 """A file as editors and other systems save it gives the result of the clean one, or a message naming the cause."""
 
 import json
+import re
 
 import pytest
 
@@ -45,12 +46,13 @@ def test_text_in_another_encoding_is_refused_as_not_utf8(kb, git, project, comma
 @each_way
 def test_export_finds_its_block_and_import_passes_over_it(kb, repo, project, saved):
     around = "# Café\n\nMine.\n\n<!-- kb:begin -->\n{}<!-- kb:end -->\n\nAlso mine.\n"
-    file = write(project / "AGENTS.md", saved(around.format("Stale.\n")))
+    file = write(project / "AGENTS.md", saved(around.format("- Tides rise.\n")))
     write(repo / f"memories/{HARBOR}/a.md", "Tides rise.")
-    kb("export")
+    kb("export", "--yes")
     block = "<!-- `kb export` rewrites this block. Change the notes in kb, not here. -->\n"
+    mark = re.search(rb"<!-- kb:note .*? -->", file.read_bytes())[0].decode()
     assert file.read_bytes() == saved(
-        around.format(f"{block}\n## Lessons from earlier work\n\n- Tides rise.\n\n")
+        around.format(f"{block}\n## Lessons from earlier work\n\n{mark}\n- Tides rise.\n\n")
     )
     kb("import", file, "--yes")
     assert kb("recall").stdout.count("Tides rise.") == 1

@@ -77,7 +77,7 @@ def test_a_lesson_goes_all_the_way(odd_home, python, locale, monkeypatch):
     run_git(repo, "add", "memories")
     run_git(repo, "commit", "-qm", "Crème")
     assert "Zoë Ångström" in kb("why", "crème brûlée")
-    kb("export")
+    kb("export", "--yes")
 
     folder = f"memories/git/{run_git(project, 'rev-list', '--max-parents=0', 'HEAD')[:12]}"
     names = [

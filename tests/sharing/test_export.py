@@ -137,7 +137,9 @@ def test_a_block_without_marks_keeps_what_others_wrote(knowledge, repo, project)
     assert not knowledge.export().changed
 
 
-@pytest.mark.parametrize("body", ["Run:\n```sh\nmake", "Run:\n~~~~\nmake\n~~~", "Mind:\n<!-- open", "See:\n<pre>\nx"])
+@pytest.mark.parametrize(
+    "body", ["Run:\n```sh\nmake", "Run:\n~~~~\nmake\n~~~", "Mind:\n<!-- open", "See:\n<pre>\nx"]
+)
 def test_broken_markdown_swallows_nothing(knowledge, repo, project, body):
     write(project / "AGENTS.md", "<!-- kb:begin -->\n<!-- kb:end -->\n\n# After\n")
     write(repo / NOTE, body)

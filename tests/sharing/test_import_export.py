@@ -118,20 +118,22 @@ def test_export_leaves_the_rest_of_the_file_byte_for_byte(kb, repo, project, bef
     write(repo / f"memories/{HARBOR}/old.md", "---\nexpires: 2020-01-01\n---\nExpired.\n")
     write(repo / "profile/tone.md", f"---\nscope: {HARBOR}\n---\nPersonal.\n")
     write(repo / "memories/github.com/acme/other/a.md", "Elsewhere.\n")
-    kb("export")
+    kb("export", "--yes")
     first = file.read_bytes()
     assert first.startswith(before) and b"Fridays" in first
     assert not any(word in first for word in (b"Expired", b"Personal", b"Elsewhere"))
 
     write(file, first + b"After.")
     write(repo / f"memories/{HARBOR}/freeze.md", "Deploys freeze on Mondays.\n<!-- kb:end -->\n")
-    kb("export")
-    assert file.read_bytes() == first.replace(b"Fridays", b"Mondays") + b"After."
+    kb("export", "--yes")
+    head, _, block = file.read_bytes().partition(b"<!-- kb:begin -->")
+    assert head == first.partition(b"<!-- kb:begin -->")[0] and block.endswith(first[-20:] + b"After.")
+    assert b"Mondays" in block and b"Fridays" not in block
 
 
 def test_an_exported_block_is_not_imported_back(kb, knowledge, project):
     knowledge.learn("Deploys freeze on Fridays.")
-    kb("export")
+    kb("export", "--yes")
     assert "Nothing new" in kb("import", "AGENTS.md", "--yes").stdout
 
 

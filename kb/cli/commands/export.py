@@ -52,6 +52,8 @@ def _report(exported: Exported) -> None:
     for path, cause in exported.left_out.items():
         say(f"Left out {path}: {cause}.")
     if exported.private:
-        say(f"Left out {counted(len(exported.private), 'private note')}. Set `private: false` in one to export it:")
+        say(
+            f"Left out {counted(len(exported.private), 'private note')}. Set `private: false` in one to export it:"
+        )
         for path in exported.private:
             say(f"  {path}")

@@ -30,7 +30,10 @@ class Authorship:
         """A repository is known by its first commit, which all its clones share. A merge may have joined two."""
         return {
             each.root: [
-                commit[:4] for commit in git(each.root, "rev-list", "--max-parents=0", "--reverse", each.main_tip()).split()
+                commit[:4]
+                for commit in git(
+                    each.root, "rev-list", "--max-parents=0", "--reverse", each.main_tip()
+                ).split()
             ]
             for each in self._repository.with_teams()
         }
@@ -49,7 +52,9 @@ class Authorship:
             if asked := [mark for mark in unknown if mark.note[:4] in origins]:
                 versions = "".join(f"{mark.version}\n" for mark in asked).encode()
                 answers = git(root, "cat-file", "--batch-check", stdin=versions).splitlines()
-                self._ours.update(mark for mark, said in zip(asked, answers, strict=True) if "missing" not in said)
+                self._ours.update(
+                    mark for mark, said in zip(asked, answers, strict=True) if "missing" not in said
+                )
         return given & self._ours
 
     def remember(self, marks: Iterable[Mark]) -> None:
@@ -71,13 +76,23 @@ class Authorship:
             path.removeprefix(folder)
             for each in self._repository.with_teams()
             for path in git_list(
-                each.root, "log", "-z", "--format=", "--name-only", "--no-renames", each.main_tip(), "--", folder
+                each.root,
+                "log",
+                "-z",
+                "--format=",
+                "--name-only",
+                "--no-renames",
+                each.main_tip(),
+                "--",
+                folder,
             )
         }
 
     @cached_property
     def _former_texts(self) -> set[str]:
-        return {wording.as_released(note) for each in self._repository.with_teams() for note in _replaced(each)}
+        return {
+            wording.as_released(note) for each in self._repository.with_teams() for note in _replaced(each)
+        }
 
 
 def _replaced(repository: Repository) -> Iterator[Note]:

@@ -43,11 +43,15 @@ class Exported:
 
 
 class Export:
-    def __init__(self, repository: Repository, place: Place, catalog: Catalog | None, file: Path | None) -> None:
+    def __init__(
+        self, repository: Repository, place: Place, catalog: Catalog | None, file: Path | None
+    ) -> None:
         """With `file`, everything goes into that one. Nothing is written yet."""
         checkout = place.checkout if place.project != GLOBAL else None
         if file is None and checkout is None:
-            raise KbError(f"kb knows no checkout of {place.project} here. Run this in the project, or name a file.")
+            raise KbError(
+                f"kb knows no checkout of {place.project} here. Run this in the project, or name a file."
+            )
         self._arguments = (repository, place, catalog, file)
         self._repository, self._authorship = repository, Authorship(repository)
         target = file or (checkout or Path()) / SHARED_FILE
@@ -77,7 +81,9 @@ class Export:
         gate.ask(self._change, approve)
         with self._repository.locked():
             if Export(*self._arguments)._change.edits != self._change.edits:
-                raise Conflict("The notes or the project's files changed meanwhile. Nothing was written. Export again.")
+                raise Conflict(
+                    "The notes or the project's files changed meanwhile. Nothing was written. Export again."
+                )
             with self._repository.state.transaction():
                 self._authorship.remember(self._plan.marks)
                 for name in self._files.edits:
@@ -87,7 +93,9 @@ class Export:
         return self.result
 
 
-def stale_exports(repository: Repository, place: Place, catalog: Catalog | None) -> dict[str, tuple[str, ...]]:
+def stale_exports(
+    repository: Repository, place: Place, catalog: Catalog | None
+) -> dict[str, tuple[str, ...]]:
     """The files that lack what an export would write, by the command that mends them. Empty if nobody exports."""
     if place.project == GLOBAL or place.checkout is None or not place.checkout.is_dir():
         return {}
@@ -97,7 +105,9 @@ def stale_exports(repository: Repository, place: Place, catalog: Catalog | None)
         for file in outbound.exported_files(repository)
         if file.is_relative_to(files.root) and str(file.relative_to(files.root)) not in ROOT_FILES
     ]
-    targets: list[Path | None] = [file for file in named if _has_block(files, str(file.relative_to(files.root)))]
+    targets: list[Path | None] = [
+        file for file in named if _has_block(files, str(file.relative_to(files.root)))
+    ]
     if _has_block(files, SHARED_FILE) or exported_whole_files(files):
         targets = [None, *(file for file in targets if file != (files.root / SHARED_FILE).resolve())]
     else:

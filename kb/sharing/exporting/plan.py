@@ -28,7 +28,9 @@ from kb.sharing.exporting.selection import Selection
 from kb.sharing.exports import UNMARKED, WAY_IN, Entry, Mark
 from kb.text.comparison import canonical
 
-_SEE_FALLBACK = f"The project's other instructions are in `{FALLBACK_FILE}`. Read it, unless you were given it."
+_SEE_FALLBACK = (
+    f"The project's other instructions are in `{FALLBACK_FILE}`. Read it, unless you were given it."
+)
 
 
 class Plan:
@@ -51,8 +53,12 @@ class Plan:
 
     def into_project(self) -> None:
         used = [each for each in FORMATS if self.files.shared(*each.signs)]
-        rules = [each.rules for each in used if each.rules and self.files.can_share(f"{each.rules.folder}/kb-.md")]
-        rules = [each.rules for each in used if each.rules and each.rules in rules and each.also_loads not in rules]
+        rules = [
+            each.rules for each in used if each.rules and self.files.can_share(f"{each.rules.folder}/kb-.md")
+        ]
+        rules = [
+            each.rules for each in used if each.rules and each.rules in rules and each.also_loads not in rules
+        ]
         folders = [
             folder
             for folder in dict.fromkeys([SHARED_SKILLS, *(each.skills for each in used)])
@@ -84,7 +90,9 @@ class Plan:
             if text in said:
                 continue
             if mark.note in newer:
-                self.left_out[note.path] = "the export has a version that this machine lacks; `kb sync` brings it"
+                self.left_out[note.path] = (
+                    "the export has a version that this machine lacks; `kb sync` brings it"
+                )
                 continue
             said.add(text)
             self.marks[mark] = note.path
@@ -98,7 +106,9 @@ class Plan:
         self.files.real_name(name)
         text, file = self.files.text(name), self.files.root / name
         if "\0" in text:
-            raise KbError(f"{file} is not UTF-8 text (it may be UTF-16). Nothing was written. Save it as UTF-8.")
+            raise KbError(
+                f"{file} is not UTF-8 text (it may be UTF-16). Nothing was written. Save it as UTF-8."
+            )
         return exports.entries_in(str(file), text)
 
     def _others_in(self, name: str) -> list[Entry]:
@@ -129,7 +139,9 @@ class Plan:
         if not files.is_inside(name) or files.real_name(name) == files.real_name(SHARED_FILE):
             return
         held = {entry.mark.note for entry in lessons} - {UNMARKED.note}
-        others = [entry for entry in self._others_in(name) if entry.mark.note not in held and entry not in lessons]
+        others = [
+            entry for entry in self._others_in(name) if entry.mark.note not in held and entry not in lessons
+        ]
         shared = self._own_lines(SHARED_FILE)
         is_set_to_load = client.settings and SHARED_FILE in files.text(client.settings)
         if not lessons or is_set_to_load or any(map(self._includes_shared_file, existing)):
@@ -152,7 +164,8 @@ class Plan:
         own = instruction_files.InstructionFile(root / name, self._own_text(name))
         # The shared file may not be there yet, so it is looked for among the names, and not among the files.
         return any(
-            os.path.realpath(instruction_files.included_path(file.path, included)) == os.path.realpath(root / SHARED_FILE)
+            os.path.realpath(instruction_files.included_path(file.path, included))
+            == os.path.realpath(root / SHARED_FILE)
             for file in instruction_files.with_includes([own], root)
             for included in instruction_files.includes_in(file.text)
         )
@@ -177,7 +190,9 @@ class Plan:
             if name != "SKILL.md" and (source / name).is_file() and not (source / name).is_symlink()
         }
         within = os.path.dirname(note.path)
-        if errors := [error for name, content in beside.items() for error in errors_in(f"{within}/{name}", content)]:
+        if errors := [
+            error for name, content in beside.items() for error in errors_in(f"{within}/{name}", content)
+        ]:
             self._leave_out(mark, str(errors[0]).rstrip("."))
             return ""
         copies = [f"{folder}/{note.name}" for folder in folders]
@@ -214,14 +229,19 @@ class Plan:
         for name in exported_whole_files(self.files):
             if name not in self._whole_files and self._is_ours(name):
                 folder, _, file = name.rpartition("/")
-                beside = self._authorship.files_ever_in(os.path.basename(folder)) if file == "SKILL.md" else set()
+                beside = (
+                    self._authorship.files_ever_in(os.path.basename(folder)) if file == "SKILL.md" else set()
+                )
                 for each in [*sorted(beside - {file}), file]:
                     self.files.put(f"{folder}/{each}", None)
 
 
 def exported_whole_files(files: ProjectFiles) -> list[str]:
     """The rules and skills that anyone has exported to the project."""
-    patterns = [*(f"{each.folder}/kb-*" for each in RULE_FORMATS), *(f"{each}/*/SKILL.md" for each in SKILL_FOLDERS)]
+    patterns = [
+        *(f"{each.folder}/kb-*" for each in RULE_FORMATS),
+        *(f"{each}/*/SKILL.md" for each in SKILL_FOLDERS),
+    ]
     names = (str(path.relative_to(files.root)) for pattern in patterns for path in files.root.glob(pattern))
     found = {files.real_name(name) for name in names if files.is_inside(name)}
     return sorted(name for name in found if exports.is_exported(files.text(name)))

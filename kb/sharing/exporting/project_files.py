@@ -9,7 +9,6 @@ from kb.base.errors import KbError
 from kb.base.files import read_whole, write_atomically
 from kb.base.git import git_list, try_git
 from kb.base.layout import checkout_at
-from kb.hook.skill_links import is_kb_link
 from kb.notes.change import Edit
 
 
@@ -26,9 +25,15 @@ class ProjectFiles:
         """After links. Nothing outside the project, or in .git, is ever written."""
         link = self._link_above(name)
         path = self.root / name
-        real = Path(os.path.realpath(link.parent), path.relative_to(link.parent)) if link else Path(os.path.realpath(path))
+        real = (
+            Path(os.path.realpath(link.parent), path.relative_to(link.parent))
+            if link
+            else Path(os.path.realpath(path))
+        )
         if not real.is_relative_to(self.root) or ".git" in real.relative_to(self.root).parts:
-            raise KbError(f"{path} is a link to {real}, outside its folder. Nothing was written. Name that file instead.")
+            raise KbError(
+                f"{path} is a link to {real}, outside its folder. Nothing was written. Name that file instead."
+            )
         return real.relative_to(self.root).as_posix()
 
     def is_inside(self, name: str) -> bool:
@@ -88,3 +93,8 @@ class ProjectFiles:
         with suppress(OSError):
             for folder in Path(name).parents[:-1]:
                 (self.root / folder).rmdir()
+
+
+def is_kb_link(path: Path) -> bool:
+    """kb's links to skills have a needless `./` in their targets."""
+    return path.is_symlink() and "/skills/./" in os.readlink(path)

@@ -14,7 +14,7 @@ from kb.notes.note import Note
 from kb.notes.staleness import Catalog
 from kb.sharing.exporting.project_files import ProjectFiles
 from kb.sharing.exports import is_exported, without_block
-from kb.sharing.imports import is_private
+from kb.sharing.importing.privacy import is_private
 from kb.store.repository import Repository
 from kb.text.comparison import canonical_sentences
 
@@ -69,4 +69,9 @@ def _is_present(note: Note, files: ProjectFiles, held: set[str]) -> bool:
 
 def _sentences_in(files: ProjectFiles, names: list[str]) -> set[str]:
     texts = (with_line_feeds((files.content(name) or b"").decode(errors="replace")) for name in names)
-    return {sentence for text in texts if not is_exported(text) for sentence in canonical_sentences(without_block(text))}
+    return {
+        sentence
+        for text in texts
+        if not is_exported(text)
+        for sentence in canonical_sentences(without_block(text))
+    }
