@@ -15,7 +15,7 @@ from kb.candidates.purge import removal
 
 # Each module that is imported from its package loads on first use: see kb/base/lazy_modules.py.
 from kb.clients import shells
-from kb.hook.recall import context, lookups
+from kb.hook.recall import context, lookups, whereabouts
 from kb.index import browsing, refresh, removals, search, withheld
 from kb.logs import ingest
 from kb.notes import catalog as catalogs
@@ -597,9 +597,14 @@ class KnowledgeBase:
         `given` holds the `marks` of the session's earlier contexts, so that nothing is given twice.
         """
         home, place, catalog = self.repository.home, self.place, self.catalog
+        agent = context.Agent(whereabouts.Whereabouts.here(place.checkout, text or ""))
         if text is None:
-            return refresh.consult(home, lambda indexes: context.at_start(indexes, place, catalog, given))
-        return refresh.consult(home, lambda indexes: context.for_prompt(indexes, place, text, given, catalog))
+            return refresh.consult(
+                home, lambda indexes: context.at_start(indexes, place, catalog, given, agent)
+            )
+        return refresh.consult(
+            home, lambda indexes: context.for_prompt(indexes, place, text, given, catalog, agent)
+        )
 
     def links(self, path: str) -> Links:
         """The notes that a note links to or supersedes, those that do so to it, and its broken links.

@@ -8,7 +8,9 @@ from typing import Any, Literal, NamedTuple
 from kb.base import calls
 from kb.clients.instruction_files import InstructionFile, folders_down_to, read_all
 
-EventKind = Literal["start", "prompt", "command", "compaction", "turn end", "session end", "call"]
+EventKind = Literal[
+    "start", "subagent start", "prompt", "command", "compaction", "turn end", "session end", "call"
+]
 """A `command` is one of the client's own, such as /kb. Its `prompt` is empty unless it is for kb to answer."""
 SHARED_SKILLS = ".agents/skills"
 # Seconds. Clients are told to wait longer, so that it is kb that gives up, and quietly.
@@ -32,6 +34,12 @@ class Event(NamedTuple):
     """The agent has lost what it was given, by compaction or /clear."""
     call: "calls.Call | None" = None
     """What the agent is about to do, where it runs a command or changes a file."""
+    inherits_context: bool = False
+    """A subagent that starts with a copy of all that its parent was given."""
+    skips_instructions: bool = False
+    """A subagent for which the client loads no instruction file."""
+    touched: tuple[str, ...] = ()
+    """The files that the agent has worked on since its last prompt, from a plugin that has no log to point to."""
 
 
 class HookReply(NamedTuple):
@@ -104,6 +112,7 @@ class Client:
             transcript=os.path.abspath(os.path.expanduser(transcript)) if transcript else "",
             prompt="" if prompt.startswith("<task-notification>") else prompt,
             lost_context=kind == "compaction" or payload.get("source") in ("compact", "clear"),
+            touched=_texts(payload, "touched"),
             call=self.read_call(payload) if kind == "call" else None,
         )
 
@@ -136,9 +145,9 @@ class Client:
     def remember_session(self, state_dir: Path, event: Event) -> None:
         """Keep what a hook can see of the session and its log does not say."""
 
-    def find_compaction(self, event: Event, start: int) -> tuple[bool, int]:
-        """Where no event says so: whether the log shows a compaction after byte `start`, and where it ends."""
-        return False, start
+    def was_compacted(self, event: Event, start: int, end: int) -> bool:
+        """Where no event says so: whether the log shows a compaction between these bytes."""
+        return False
 
     def gateway(self) -> str | None:
         """In a hook, the address that the session talks to. Empty for the usual one, None if it is not told."""
@@ -153,3 +162,8 @@ def folder_from(variable: str, default: str) -> Path:
 def _text(payload: Mapping[str, Any], key: str) -> str:
     value = payload.get(key)
     return value if isinstance(value, str) else ""
+
+
+def _texts(payload: Mapping[str, Any], key: str) -> tuple[str, ...]:
+    values = payload.get(key)
+    return tuple(value for value in values if isinstance(value, str)) if isinstance(values, list) else ()

@@ -1,15 +1,22 @@
 """What a hook gives the agent at the start and with each prompt, and what it tells the person."""
 
+import os
+import time
 from contextlib import closing, suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from kb.base.layout import Home
 from kb.base.place import Place
+from kb.clients import log_bytes
 from kb.clients.client import Client, Event, HookReply
+from kb.clients.registry import PROJECT_SKILLS
 from kb.hook import dialogue, pulled_notice, skills, suggestion_request, team_pointer
 from kb.hook.guards import preparation
-from kb.hook.recall.context import Context, at_start, for_prompt
-from kb.hook.recall.phrases import asking_for_lessons
+from kb.hook.recall.context import SPARE_BYTES, Agent, Context, at_start, for_prompt
+from kb.hook.recall.instructions import Instructions
+from kb.hook.recall.phrases import asking_for_lessons, size
+from kb.hook.recall.whereabouts import Whereabouts
 from kb.hook.sessions import Session
 from kb.index.database import index_file
 from kb.index.index import Index
@@ -26,6 +33,7 @@ from kb.store.projects.registry import Projects
 BRIEFLY = 0.05
 # Among a session's marks, it stands for the request to call `suggest`.
 _ASKED = 0
+_STARTS = ("start", "subagent start")
 
 
 class _Found(NamedTuple):
@@ -35,70 +43,110 @@ class _Found(NamedTuple):
     """The opening, if it is due, and then the notes for the prompt."""
     skills_changed: bool
     lacks_changes: bool
+    is_glanced: bool
 
 
 def reply_to(home: Home, client: Client, event: Event) -> tuple[HookReply, bool]:
     """The reply, and whether the index has fallen behind the notes."""
-    session = _session_at(home, client, event)
+    session = Session(home.state_dir, client.name, event.session)
+    unread = session.log_read_to, log_bytes.size_of(event.transcript)
+    _note_beginning(home, session, client, event, client.was_compacted(event, *unread))
     if event.kind == "compaction":
         return HookReply(), False
     opens = session.opening_due and (event.kind == "prompt" or not client.opens_with_prompt)
     place = _place(home, event.folder)
-    contexts, skills_changed, _ = _look_up(home, event, place, session.given, opens)
+    agent = _agent(client, event, place, session, unread)
+    found = _look_up(home, event, place, agent, session.given, opens)
+    contexts = found.contexts
 
     texts = [context.text for context in contexts]
     if opens and _ASKED not in session.given and _wants_suggestions(home, client, event, place):
         texts[0] = asking_for_lessons(texts[0])
         session.given.add(_ASKED)
-    waiting = "" if client.answer_word_in(event) else dialogue.Dialogue(home, client, event).count()
-    notice = "\n".join(filter(None, [*_team_news(home, client, event, place), waiting]))
 
     session.given.update(*(context.marks for context in contexts))
+    session.log_read_to = unread[1]
     if opens:
-        session.opening_due = contexts[0].refresh_due  # The rest follows once the index has caught up.
+        # The rest follows with the next prompt, once the background has looked at every file.
+        session.opening_due = contexts[0].refresh_due or (found.is_glanced and event.kind == "start")
     session.save()
-    with suppress(OSError):
-        paths = (note.path for context in contexts for note in context.notes)
-        record_given(home.state_dir, paths, event.session, place.project)
-    reply = HookReply("\n".join(filter(None, texts)), notice, skills_changed)
+    _record(home, event, place, contexts, agent)
+    reply = HookReply(
+        "\n".join(filter(None, texts)), _notice(home, client, event, place), found.skills_changed
+    )
     return reply, any(context.refresh_due for context in contexts)
 
 
-def _session_at(home: Home, client: Client, event: Event) -> Session:
-    """The session's record, with its opening due if it has begun or has lost its context."""
-    session = Session(home.state_dir, client.name, event.session)
-    was_compacted, session.log_read_to = client.find_compaction(event, session.log_read_to)
-    if event.lost_context or was_compacted:
-        session.given, session.opening_due = set(), True
-    if event.kind == "start" or (client.opens_with_prompt and session.is_new):
-        session.opening_due = True
-    if session.opening_due:
+def _note_beginning(home: Home, session: Session, client: Client, event: Event, was_compacted: bool) -> None:
+    """The opening is due where the session has begun, or has lost its context."""
+    lost_context = event.lost_context or was_compacted
+    if lost_context:
+        session.given = set()
+    if event.inherits_context:
+        session.given |= Session(home.state_dir, client.name, event.conversation).given
+    if lost_context or event.kind in _STARTS or (client.opens_with_prompt and session.is_new):
+        session.opening_due, session.began_at = True, time.time()
         session.save()  # If this call runs out of time, the next prompt makes up for it.
-    return session
 
 
-def _look_up(home: Home, event: Event, place: Place, given: set[int], opens: bool) -> _Found:
+def _agent(client: Client, event: Event, place: Place, session: Session, unread: tuple[int, int]) -> Agent:
+    def touched() -> list[str]:
+        return [*log_bytes.touched_in(event.transcript, *unread), *event.touched]
+
+    folder = Path(os.path.realpath(event.folder))
+    checkout = place.checkout or folder
+    instructions = Instructions(
+        client, folder, checkout, checkout / PROJECT_SKILLS[client.name], session.began_at
+    )
+    return Agent(
+        Whereabouts(place.checkout, event.folder, event.prompt, touched),
+        None if event.skips_instructions else instructions,
+        sorted(session.owed),
+    )
+
+
+def _look_up(home: Home, event: Event, place: Place, agent: Agent, given: set[int], opens: bool) -> _Found:
     """A start also looks at the notes' files and links the skills. A later prompt asks only the index."""
     catalog = load_catalog(home.state_dir, strict=False)
     looks_at_files = opens or event.kind == "start" or not index_file(home).exists()
 
     def ask(indexes: list[Index]) -> _Found:
-        contexts = [at_start(indexes, place, catalog, given)] if opens else []
-        if event.prompt:
+        contexts = [at_start(indexes, place, catalog, given, agent)] if opens else []
+        if event.kind == "prompt":
             known = given.union(*(context.marks for context in contexts))
-            contexts.append(for_prompt(indexes, place, event.prompt, known, catalog))
+            spare = max(SPARE_BYTES - sum(size(context.text) for context in contexts), 0)
+            contexts.append(for_prompt(indexes, place, event.prompt, known, catalog, agent, spare))
         skills_changed = False
         if looks_at_files and all(index.is_fresh for index in indexes):
             with hook_failures.reported(home.state_dir, "linking of skills"):
                 skills_changed = skills.link_at(indexes, place)
         preparation.prepare(indexes, place, event.folder)
-        return _Found(contexts, skills_changed, any(lacks_changes(index, place) for index in indexes))
+        is_behind = any(lacks_changes(index, place) for index in indexes)
+        return _Found(contexts, skills_changed, is_behind, any(index.is_glanced for index in indexes))
 
-    found = consult(home, ask, refreshed=looks_at_files, wait=False)
+    found = consult(home, ask, refreshed=looks_at_files, wait=False, glance=True)
+    if found.is_glanced and any(context.refresh_due for context in found.contexts):
+        again = consult(home, ask, wait=False)
+        found = again._replace(skills_changed=found.skills_changed or again.skills_changed)
     if found.lacks_changes and not looks_at_files:
         with hook_failures.reported(home.state_dir, "preparation of guards"):
             preparation.prepare_from_files(home, place, event.folder)
     return found
+
+
+def _record(home: Home, event: Event, place: Place, contexts: list[Context], agent: Agent) -> None:
+    """A note that the client loads by itself has reached the agent too."""
+    notes = [note for context in contexts for note in context.notes]
+    notes += agent.instructions.found if agent.instructions else ()
+    with suppress(OSError):
+        record_given(home.state_dir, (note.path for note in notes), event.session, place.project)
+
+
+def _notice(home: Home, client: Client, event: Event, place: Place) -> str:
+    if event.kind == "subagent start":
+        return ""
+    waiting = "" if client.answer_word_in(event) else dialogue.Dialogue(home, client, event).count()
+    return "\n".join(filter(None, [*_team_news(home, client, event, place), waiting]))
 
 
 def _place(home: Home, folder: str) -> Place:
@@ -107,7 +155,8 @@ def _place(home: Home, folder: str) -> Place:
 
 
 def _wants_suggestions(home: Home, client: Client, event: Event, place: Place) -> bool:
-    if not suggestion_request.is_wanted(home.state_dir, client):
+    # Nobody corrects a subagent but its parent.
+    if event.kind == "subagent start" or not suggestion_request.is_wanted(home.state_dir, client):
         return False
     if not stored_settings(home.state_dir).get("ignore_projects"):
         return True

@@ -1,4 +1,4 @@
-"""What each session has been given, so that nothing is said twice. It holds no text."""
+"""What each session has been given, so that nothing is said twice. It holds no note's text."""
 
 import time
 from contextlib import suppress
@@ -19,12 +19,18 @@ class Session:
         """Recall's marks, which change when a note is edited."""
         self.opening_due: bool = self._saved.get("opening_due", False)
         """What belongs to the start has yet to be given."""
+        self.owed: set[str] = set(self._saved.get("owed", ()))
+        """The paths of notes that the next prompt brings, whatever it is about, unless the agent has them."""
+        self.began_at: float = self._saved.get("began_at", time.time())
+        """When its client last loaded its own instruction files."""
         self.log_read_to: int = self._saved.get("log_read_to", 0)
 
     def save(self) -> None:
         fields = {
             "given": sorted(self.given),
             "opening_due": self.opening_due,
+            "owed": sorted(self.owed),
+            "began_at": self.began_at,
             "log_read_to": self.log_read_to,
         }
         if self._file and fields != self._saved:

@@ -28,6 +28,7 @@ class ClaudeCode(Client):
     shell_markers = {"CLAUDECODE": "claude-code"}
     events = {
         "SessionStart": "start",
+        "SubagentStart": "subagent start",
         "UserPromptSubmit": "prompt",
         "UserPromptExpansion": "command",
         "PreToolUse": "call",
@@ -70,6 +71,11 @@ class ClaudeCode(Client):
         if started_in := os.environ.get("CLAUDE_PROJECT_DIR"):
             payload = {**payload, "cwd": started_in}
         event = super().read_event(name, payload)
+        if event.kind == "subagent start":
+            sort = payload.get("agent_type")
+            return event._replace(
+                inherits_context=sort == "fork", skips_instructions=sort in ("Explore", "Plan")
+            )
         if event.kind == "command":
             is_kbs = payload.get("command_name") == answer_skill.NAME and self._has_answer_skill()
             return event._replace(prompt=f"kb {payload.get('command_args', '')}" if is_kbs else "")

@@ -1,9 +1,12 @@
 """Codex."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from kb.base.lazy_modules import load_modules_on_use
-from kb.clients.client import Client, folder_from
+from kb.clients import log_bytes
+from kb.clients.client import Client, Event, folder_from
 from kb.clients.instruction_files import InstructionFile, folders_down_to, read_first
 
 # Of a project's files together. It drops the rest without a word.
@@ -17,6 +20,7 @@ class Codex(Client):
     shell_markers = {"CODEX_THREAD_ID": "codex", "CODEX_SANDBOX": "codex"}
     events = {
         "SessionStart": "start",
+        "SubagentStart": "subagent start",
         "UserPromptSubmit": "prompt",
         "PreToolUse": "call",
         "Stop": "turn end",
@@ -43,6 +47,14 @@ class Codex(Client):
                 room -= len(kept)
                 files.append(file._replace(text=kept.decode(errors="ignore")))
         return files
+
+    def read_event(self, name: str, payload: Mapping[str, Any]) -> Event:
+        event = super().read_event(name, payload)
+        if event.kind != "subagent start":
+            return event
+        # Its log opens with as much of the parent's history as it was given.
+        copied = log_bytes.between(event.transcript, 0, log_bytes.size_of(event.transcript))
+        return event._replace(inherits_context=b'"<kb-context>' in copied)
 
 
 CLIENT = Codex()

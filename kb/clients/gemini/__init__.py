@@ -1,10 +1,11 @@
 """Gemini CLI."""
 
-import os
+import re
 from pathlib import Path
 from typing import Any
 
 from kb.base.lazy_modules import load_modules_on_use
+from kb.clients import log_bytes
 from kb.clients.client import SHARED_SKILLS, Client, Event, HookReply, folder_from
 from kb.clients.instruction_files import (
     InstructionFile,
@@ -14,7 +15,10 @@ from kb.clients.instruction_files import (
     with_includes,
 )
 
-_MOST_LOG_BYTES = 8 * 1024 * 1024
+_LEGEND = (
+    "These notes reach you HTML-escaped. &lt; stands for the less-than sign, &gt; for the greater-than sign and "
+    "&amp; for the ampersand. In commands and code, type the signs themselves and never these entities."
+)
 
 
 class GeminiCli(Client):
@@ -52,18 +56,21 @@ class GeminiCli(Client):
             return {"decision": "deny", "reason": reply.denial, "systemMessage": reply.notice}
         if reply.swallows:
             return {"decision": "deny", "reason": reply.notice}
-        return super().format_reply(event, reply)
+        return super().format_reply(event, reply._replace(context=_with_legend(reply.context)))
 
-    def find_compaction(self, event: Event, start: int) -> tuple[bool, int]:
+    def was_compacted(self, event: Event, start: int, end: int) -> bool:
         """Its PreCompress hook fires before every request, so only the log can tell."""
-        try:
-            with open(event.transcript, "rb") as file:
-                size = os.fstat(file.fileno()).st_size
-                file.seek(max(start, size - _MOST_LOG_BYTES))
-                added = file.read(_MOST_LOG_BYTES)
-        except (OSError, ValueError):
-            return False, start
-        return b'"<state_snapshot>' in added, size
+        return b'"<state_snapshot>' in log_bytes.between(event.transcript, start, end)
+
+
+def _with_legend(context: str) -> str:
+    """Gemini CLI escapes `<` and `>` in all that a hook adds, so the model is told how to read them back."""
+    opening, _, rest = context.partition("\n")
+    notes, _, closing = rest.rpartition("\n")
+    if "<" not in notes and ">" not in notes:
+        return context
+    notes = re.sub("&(?=(?:lt|gt|amp);)", "&amp;", notes)
+    return f"{opening}\n{_LEGEND}\n{notes}\n{closing}"
 
 
 CLIENT = GeminiCli()

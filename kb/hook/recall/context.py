@@ -37,6 +37,7 @@ __all__ = [
 ]
 
 START_BYTES, PROMPT_BYTES = 8000, 2000
+SPARE_BYTES = START_BYTES - PROMPT_BYTES
 MOST_RELEVANT = 5
 _INDEX_BYTES, _INDEX_BYTES_AFTER_PROFILE = 800, 400
 """Kept for the index of the rest, where not everything fits."""
@@ -182,7 +183,7 @@ def for_prompt(
     given: Collection[int] = (),
     catalog: Catalog | None = None,
     agent: Agent = _ANY_AGENT,
-    spare_bytes: int = START_BYTES - PROMPT_BYTES,
+    spare_bytes: int = SPARE_BYTES,
 ) -> Context:
     """What has become due, the few relevant notes, and those one link away, unless their marks are in `given`.
 

@@ -45,7 +45,6 @@ class Draft:
         self._texts: dict[int, str] = {}
         self._lines: dict[int, str] = {}
         self._notes: dict[int, Indexed] = {}
-        self._loaded: list[int] = []
         self._notices = 0
         self._places = ""
         self._points_to_more = False
@@ -64,7 +63,6 @@ class Draft:
         """Whether the agent has yet to get the note in full, from kb or from its client's own files."""
         if note.signature not in self._given and self._instructions and self._instructions.have(note):
             self._given.add(note.signature)
-            self._loaded.append(note.signature)
         return note.signature not in self._given
 
     def mentions(self, note: Indexed) -> bool:
@@ -144,7 +142,7 @@ class Draft:
             text += phrases.INDEX_HEADING + "".join(self._lines.values())
         if text and self._points_to_more:
             text += phrases.way_to_more(left_out)
-        marks = [*self._texts, *self._lines, *self._loaded]
+        marks = [*self._texts, *self._lines]
         if self._places:
             text += self._places
             marks.append(crc32(self._places.encode()))

@@ -28,6 +28,11 @@ class Whereabouts:
             prompt = f"{prompt[:_PROMPT_EDGE]} {prompt[-_PROMPT_EDGE:]}"
         self._checkout, self._folder, self._prompt, self._touched = checkout, folder, prompt, touched
 
+    @classmethod
+    def here(cls, checkout: Path | None, prompt: str) -> "Whereabouts":
+        """In this process's folder or, if that is no part of the project, at the project's root."""
+        return cls(checkout, os.curdir, prompt)
+
     def is_within(self, paths: Sequence[str]) -> bool:
         """Whether it has started or worked where these hold, or the prompt names such a place."""
         return any(_holds_at(paths, path) for path in (*self._named, *self._worked_on))
@@ -42,8 +47,11 @@ class Whereabouts:
 
     @cached_property
     def _start(self) -> str:
-        folder = os.path.realpath(self._folder or self._root)
-        return folder if Path(folder).is_relative_to(self._root) else self._root
+        with suppress(OSError):  # The working directory may have been deleted.
+            folder = os.path.realpath(self._folder or self._root)
+            if Path(folder).is_relative_to(self._root):
+                return folder
+        return self._root
 
     @cached_property
     def _named(self) -> list[str]:

@@ -3,7 +3,11 @@ import json
 import pytest
 
 from kb import KnowledgeBase
+from kb.base.layout import locate
+from kb.clients.registry import client_named
+from kb.hook.replies import reply_to
 from tests.helpers import HARBOR, make_project, write
+from tests.hook.client import context_of
 
 
 @pytest.fixture
@@ -39,3 +43,15 @@ def team(opened, tmp_path):
     KnowledgeBase.init(folder).close()
     write(opened.repository.home.state_dir / "settings.json", json.dumps({"teams": {HARBOR: str(folder)}}))
     return folder
+
+
+@pytest.fixture
+def hook(repo, project):
+    """What a client's model gets for an event, without starting the hook's process."""
+
+    def reply(client, event, folder=project, **fields):
+        client = client_named(client)
+        event = client.read_event(event, {"session_id": "s1", "cwd": str(folder), **fields})
+        return context_of(client.format_reply(event, reply_to(locate(repo), client, event)[0]))
+
+    return reply

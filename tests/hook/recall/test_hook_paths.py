@@ -3,12 +3,13 @@
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 
 import pytest
 
 from kb.hook.recall.context import active_skills, at_start, for_prompt
-from kb.index import refresh, writer
+from kb.index import freshness, refresh, writer
 from kb.index.refresh import consult, index_written
 from tests.helpers import HARBOR, commit_note, write
 
@@ -166,3 +167,28 @@ def test_active_skills_are_those_not_withheld_and_one_for_each_name(opened, repo
         ("lint", "global", repo / "skills/lint"),
         ("release", HARBOR, team / "skills/release"),
     ]
+
+
+@pytest.fixture
+def large(opened, repo, note, monkeypatch):
+    """An indexed repository that counts as large. Gives the list of the looks at every file."""
+    monkeypatch.setattr(refresh, "_MANY_NOTES", 0)
+    monkeypatch.setattr(freshness, "_CLOCK_TICK", 0)
+    note("tides", TIDES)
+    (repo / "memories/empty/deep").mkdir(parents=True)
+    opened.search()
+    looks, scan = [], refresh.scan_with_folders
+    monkeypatch.setattr(refresh, "scan_with_folders", lambda root: looks.append(root) or scan(root))
+    return looks
+
+
+def test_a_start_looks_at_no_other_file_of_a_large_repository_that_is_unchanged(hook, large):
+    assert (TIDES in hook("claude", "SessionStart"), large) == (True, [])
+
+
+@pytest.mark.parametrize("name", ["tides", "winds", "memories/empty/deep/winds", "profile/winds"])
+def test_a_start_in_a_large_repository_gives_a_new_note_and_no_old_text(hook, large, note, name):
+    time.sleep(0.02)  # File times lag the clock by a tick.
+    note(name, "Wind charts come by post.")
+    given = hook("claude", "SessionStart")
+    assert ("by post" in given, TIDES in given) == (True, name != "tides")
