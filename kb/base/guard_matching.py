@@ -86,7 +86,9 @@ def _is_covered(glob: str, path: str | None) -> bool:
     """A folder that is deleted takes with it what the glob names inside it."""
     if path is None:
         return False
-    return globs.matches(glob, path) or (path.endswith("/") and globs.leads_into(glob, path))
+    if path.endswith("/") and any(each.lstrip("/").startswith(path) for each in globs.choices(glob)):
+        return True
+    return globs.matches(glob, path)
 
 
 @lru_cache(maxsize=256)

@@ -12,7 +12,7 @@ Step = namedtuple("Step", "folder words wrappers changes")
 _LONGEST_PATH = 4096
 # Programs that change the files they are given, each with its options that take a value.
 _CHANGERS = {
-    "rm": "", "unlink": "", "rmdir": "", "tee": "", "touch": "-d -r -t", "truncate": "-s -r",
+    "rm": "", "unlink": "", "tee": "", "touch": "-d -r -t", "truncate": "-s -r",
     "mv": "-t -S", "cp": "-t -S", "ln": "-t -S",
     "sed": "-e -f -l --expression --file", "perl": "-e -E",
 }  # fmt: skip
@@ -32,7 +32,7 @@ def steps_in(line: str, folder: str) -> list[Step]:
         if program == "apply_patch":
             changes, patch = patch, ()
         else:
-            changes = tuple(FileChange(path, line) for path in _changed_by(command) if _is_plain(path))
+            changes = tuple(FileChange(path, line) for path in _changed_by(command, here) if _is_plain(path))
         steps.append(Step(here, command.words, command.wrappers, changes))
         if program == "pushd":
             pushed.append(here)
@@ -62,7 +62,7 @@ def _is_plain(path: str) -> bool:
     return bool(path) and not any(sign in (folder or name) for sign in "$`")
 
 
-def _changed_by(command: Command) -> list[str]:
+def _changed_by(command: Command, folder: str) -> list[str]:
     program, *words = command.words or ("",)
     program = program_of(program)
     if (
@@ -78,9 +78,9 @@ def _changed_by(command: Command) -> list[str]:
     if program in ("sed", "perl"):
         files = _edited_in_place(program, options, files)
     elif program in ("mv", "cp", "ln"):
-        files = _moved_or_copied(program, options, files)
-    elif program == "rmdir" or (program == "rm" and ("r" in letters.lower() or "--recursive" in options)):
-        files = [each for file in files for each in (file, f"{file}/") if file]
+        files = _moved_or_copied(program, options, files, folder)
+    elif program == "rm" and ("r" in letters.lower() or "--recursive" in options):
+        files = _as_files_or_folders(files)
     return [*command.writes, *files]
 
 
@@ -110,13 +110,18 @@ def _edited_in_place(program: str, options: dict[str, str], words: list[str]) ->
     return words if has_script else words[1:]
 
 
-def _moved_or_copied(program: str, options: dict[str, str], words: list[str]) -> list[str]:
+def _moved_or_copied(program: str, options: dict[str, str], words: list[str], folder: str) -> list[str]:
     into = options.get("-t") or options.get("--target-directory")
     if not into and len(words) < 2:
         return []
     *sources, target = [*words, f"{into}/"] if into else words
-    if len(sources) > 1 or target.endswith(("/", "/.")) or target in (".", ".."):
+    if len(sources) > 1 or target.endswith("/") or os.path.isdir(absolute(target, folder)):
         written = [f"{target}/{os.path.basename(source.rstrip('/'))}" for source in sources]
     else:
-        written = [target, f"{target}/{os.path.basename(sources[0])}"] if "." not in target else [target]
-    return [*written, *sources] if program == "mv" else written
+        written = [target]
+    return [*written, *_as_files_or_folders(sources)] if program == "mv" else written
+
+
+def _as_files_or_folders(paths: list[str]) -> list[str]:
+    """The line does not say which they are."""
+    return [each for path in paths if path for each in (path, f"{path}/")]

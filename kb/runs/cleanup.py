@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from kb.base.secrets import redact_clipped
 from kb.runs.ids import run_id
 from kb.runs.run import Run, ToolCall
-from kb.runs.tools import is_shell
+from kb.runs.tools import is_shell, stopped_by_kb
 
 # Characters kept from the start and from the end of each kind of text.
 REQUEST = (24_000, 8_000)
@@ -109,7 +109,7 @@ def _clean_tools(tools: list[ToolCall]) -> list[ToolCall]:
             )
         else:
             given = cleaned(tool.input, BRIEF)
-            output = cleaned(tool.output, SHELL_OUTPUT) if failed else ""
+            output = cleaned(tool.output, SHELL_OUTPUT) if failed or stopped_by_kb(tool) else ""
         spent += len(given) + len(output)
         added = {}
         for path, text in tool.added.items():

@@ -130,3 +130,24 @@ def test_the_earliest_rollouts_are_read(read):
         NOON,
     )
     assert (run.folder, run.project) == ("/srv/harbor", "example.com/acme/harbor")
+
+
+def test_a_call_that_a_hook_denied_is_stopped_and_keeps_nothing_of_the_lesson(read):
+    said = "kb stopped this call before it ran."
+    denial = f"Command blocked by PreToolUse hook: {said} It breaks a lesson:\n- Always use pnpm."
+    script = 'await tools.exec_command({"cmd": "npm i"})'
+    tools = tools_of(
+        read,
+        codex(
+            "response_item", "function_call", call_id="a", name="exec_command", arguments='{"cmd": "npm i"}'
+        ),
+        codex("response_item", "function_call_output", call_id="a", output=denial),
+        codex("response_item", "custom_tool_call", call_id="b", name="exec", input=script),
+        codex(
+            "response_item",
+            "custom_tool_call_output",
+            call_id="b",
+            output=f"Script failed\nScript error:\n{denial}",
+        ),
+    )
+    assert [(tool.input, tool.stopped, tool.output) for tool in tools] == [("npm i", True, said)] * 2

@@ -1,6 +1,7 @@
 """Damaged text gives each parser that kb wrote a result or a message, and never a traceback."""
 
 import json
+import shlex
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -8,9 +9,13 @@ from pathlib import Path
 import pytest
 
 from kb.base import project_names
+from kb.base.calls import Call
 from kb.base.errors import KbError
+from kb.base.guard import Guard
+from kb.base.guard_matching import first_match
 from kb.base.model_exchange import Reply
 from kb.base.model_failure import Stopped
+from kb.base.patches import changes_in
 from kb.base.secrets import find_secrets, redact
 from kb.base.shell import commands_in
 from kb.candidates.evidence import Evidence
@@ -70,6 +75,15 @@ RECORD = Candidate(
     (Evidence("r1", "Tag it."),),
     removes={"memories/b.md": "0" * 40},
 )
+GUARDS = [Guard("git push"), Guard(path="web/gen/**"), Guard(path="*.ts", contains="as any")]
+PATCH = """*** Begin Patch
+*** Update File: web/a.js
+*** Move to: web/a.ts
+@@ function
+-a
++a as any
+*** Delete File: web/gen/b
+*** End Patch"""
 SETTINGS = '{\n  // Mine\n  "theme": "dark", /* a */ "hooks": {"Stop": [1, {"a": "b"},]},\n  "n": 1.5\n}\n'
 ANSWER = {
     "proposals": [
@@ -143,6 +157,26 @@ def a_shell_command(text):
     assert all(isinstance(word, str) for command in commands_in(text) for word in command.words)
 
 
+def a_guarded_line(text):
+    """A command that stands whole before the damage is still found, and one that is quoted never is."""
+    first_match(GUARDS, Call("/srv/app", text), "/srv/app", ["web/**"])
+    assert first_match(GUARDS, Call("/srv/app", f"git push\n{text}"), "/srv/app") == GUARDS[0]
+    assert not first_match(GUARDS, Call("/srv/app", f"echo {shlex.quote(text)}"), "/srv/app")
+
+
+def a_patch(text):
+    changes = tuple(changes_in(text))
+    assert all(change.path and change.path in text for change in changes)
+    assert all(line in text for change in changes for line in change.added.split("\n"))
+    first_match(GUARDS, Call("/srv/app", changes=changes), "/srv/app")
+
+
+def a_notes_guards(text):
+    note = read_note("memories/a.md", f"---\nguards:{text}\n---\nUse pnpm.".encode())
+    first_match(note.guards, Call("/srv/app", "npm i > web/a.ts"), "/srv/app")
+    assert all(any(guard) and guard.description for guard in note.guards)
+
+
 def a_hooks_payload(text):
     with suppress(KbError):
         event = read_event(client_named("claude"), text.encode())
@@ -181,6 +215,10 @@ SAMPLES = {
     sections: NOTE,
     a_clients_settings: SETTINGS,
     a_shell_command: """cd web && X=1 npm test -- "a b" 2>&1 | tail -n 5; (bash -lc 'make $(pwd)')""",
+    a_guarded_line: f"""(cd web; sed -i -e s/a/b/ gen/a) && mv -t ~/b a >log; pushd ..; cp a b; popd
+        git rm -r -- "$A"/b; apply_patch <<'EOF'\n{PATCH}\nEOF""",
+    a_patch: PATCH,
+    a_notes_guards: "\n  - command: npm 'i'\n  - {path: **/*.{ts,js}, contains: #a}\n  - path: web/**",
     a_hooks_payload: json.dumps(
         {"hook_event_name": "UserPromptSubmit", "prompt": "Go", "transcript_path": "~/a.jsonl"}
     ),

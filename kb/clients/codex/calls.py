@@ -20,6 +20,7 @@ from kb.runs.tools import changes_files, is_shell
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
 _STOPPED = ("aborted", "exec command rejected by user", "patch rejected by user", "rejected by user")
+_BLOCKED = "Command blocked by PreToolUse hook"
 _FAILED = re.compile(r"(?:\w+ ){0,2}(?:failed|error)\b|unsupported call|patch rejected")
 _EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
 _RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
@@ -79,6 +80,8 @@ class CodexCalls:
         if output.startswith(_STOPPED) or "rejected by user" in output[:200].partition("\n")[0]:
             turn.stopped = True
             turn.result(call_id, False, "", stopped=True)
+        elif output.startswith(_BLOCKED):
+            turn.result(call_id, False, output, stopped=True)
         elif "metadata" in structured:
             output = string(structured.get("output"))
             turn.result(
@@ -100,17 +103,17 @@ class CodexCalls:
         stopped = output.startswith(_STOPPED)
         if not (output.startswith("Script failed") or stopped) or (stopped and self._script_reported):
             return
+        error = output.partition("Script error:\n")[2] or output
+        blocked = error.startswith(_BLOCKED)
         command = re.search(r'\bcmd"?: ?("(?>(?:[^"\\]|\\.)*)")', script[:5_000])
         if "tools.apply_patch" in script:
             tool = ToolCall("apply_patch", patched_paths(script.replace("\\n", "\n")))
-        elif stopped and command:
+        elif (stopped or blocked) and command and not self._script_reported:
             tool = tool_call("exec_command", text(sequence(parsed(f"[{command[1]}]"))))
         else:
             tool = ToolCall("exec", script)
         turn.call(call_id, tool)
-        turn.result(
-            call_id, False, "" if stopped else output.partition("Script error:\n")[2] or output, stopped
-        )
+        turn.result(call_id, False, "" if stopped else error, stopped or blocked)
 
     def report(self, turn: Turn, item: Record) -> bool:
         """Take the client's report of a finished call, and say whether `item` was one."""

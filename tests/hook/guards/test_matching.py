@@ -64,7 +64,7 @@ def test_a_guard_matches_when_all_its_keys_do():
         "echo a > web/generated/a.ts", "echo a >>/srv/harbor/web/generated/a.ts", "> web/generated/a",
         "for a in 1; do echo; done > web/generated/a", "ls | tee -a web/generated/a", "rm -f web/generated/*",
         "rm -rf web/generated", "rm -r web", "git rm web/generated/a", "mv web/generated/a b",
-        "mv a web/generated/", "cp a.ts web/generated", "cp -t web/generated a b", "touch web/generated/$NAME",
+        "mv a web/generated/", "mv web/generated old", "cp -t web/generated a b", "touch web/generated/$NAME",
         "sed -i s/a/b/ web/generated/a", "sed -i '' -e s/a/b/ web/generated/a", "sed -Ei.bak p web/generated/a",
         "perl -pi -e s/a/b/ web/generated/a", "cd web && rm generated/a", "cd api; rm ../web/generated/a",
         "(cd api; ls); rm web/generated/a", "pushd api; popd; rm web/generated/a",
@@ -115,6 +115,18 @@ def test_rewriting_a_file_does_not_add_what_it_already_held(tmp_path):
     file, where = str(write(tmp_path / "a.ts", "x as any")), {"folder": str(tmp_path), "root": str(tmp_path)}
     assert not matches(ANY, "Write", {"file_path": file, "content": "y\nx as any"}, **where)
     assert matches(ANY, "Write", {"file_path": file, "content": "y as any\nx as any"}, **where)
+
+
+def test_a_copy_goes_into_its_target_only_where_that_is_a_folder(tmp_path):
+    where = {"folder": str(tmp_path), "root": str(tmp_path)}
+    write(tmp_path / "web/generated/a.ts", "")
+    assert runs(GENERATED, "cp b.ts web/generated", **where)
+    assert not runs(Guard(path=".env"), "cp .env backup", **where)
+
+
+def test_deleting_a_folder_that_only_could_hold_such_a_file_is_no_match():
+    assert not runs(Guard(path="*/generated/**"), "rm -rf node_modules")
+    assert not runs(Guard(path="src/**/*.snap"), "rm -rf src/tmp")
 
 
 def test_a_project_reached_through_a_link_is_the_same_project(tmp_path):
