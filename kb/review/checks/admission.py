@@ -1,6 +1,6 @@
 """Takes a proposal through every check, to a candidate or a reason for dropping it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NoReturn
@@ -23,6 +23,7 @@ from kb.notes.note import Note
 from kb.notes.note_changes import removals
 from kb.review.checks import drafts, facts, proposed_keys
 from kb.review.checks.known_lessons import KnownLessons
+from kb.review.instruction_lines import InstructionLines, Line
 from kb.review.proposal import Proposal
 from kb.review.result import Dropped
 from kb.runs.run import Run
@@ -72,6 +73,7 @@ class Admission:
         self._place_of = cache(self._repository.projects.named)
         self._purged = Purged(queue)
         self.known = KnownLessons(queue, indexes)
+        self._instructions: dict[tuple[str, ...], InstructionLines] = {}
 
     def admit(self, proposal: Proposal, asked_for: bool = False) -> Candidate:
         """Any step may raise Dropped. A lesson that the person `asked_for` may repeat a waiting or decided one."""
@@ -122,6 +124,8 @@ class Admission:
         """A repeat proposes nothing. It adds evidence to a candidate, or counts as a note's recurrence."""
         proposal = facts.quoted(case.proposal, case.cited, needs_own_words=True)
         repeated = proposal.path
+        if line := self._instructions_of(case).cited(repeated):
+            raise _already_instructed(line)
         waiting = self.known.undecided.get(repeated)
         if waiting and waiting.note.applies_in(case.place.names):
             raise AlreadyPending(waiting, proposal, case.runs)
@@ -199,6 +203,8 @@ class Admission:
             raise _already_active(note.path)
         if case.asked_for or not lesson:
             return
+        if is_new_note and (line := self._instructions_of(case).saying(lesson)):
+            raise _already_instructed(line)
         if any(map(self._purged.was_purged, {lesson, *(item.quote for item in evidence)})):
             raise Dropped("purged", "it was rejected as sensitive")
         if rejected := self.known.same_rejected(lesson, evidence, case.place):
@@ -247,7 +253,6 @@ class Admission:
             change = self._change(case)
         except Invalid as error:
             raise facts.invalid(error, "invalid_note") from None
-        conflicts = dict.fromkeys(path for path in proposal.conflicts if path != proposal.path)
         return replace(
             change,
             why=one_line(proposal.why, 300),
@@ -260,11 +265,25 @@ class Admission:
             lesson=case.lesson if case.target else "",
             marks=tuple(case.marks),
             similar=() if case.target else self.known.similar(case.lesson, case.place),
-            conflicts=tuple(path for path in conflicts if self.known.note_at(path, case.place)),
+            conflicts=tuple(dict.fromkeys(self._conflicts(case))),
             headless=any(run.headless for run in case.runs),
             status="awaiting_review" if case.asked_for or _is_clear(proposal, case.runs) else "possible",
             repository=case.repository.root,
         )
+
+    def _conflicts(self, case: _Case) -> Iterator[str]:
+        """The notes, and lines of instruction files, that it names and that exist."""
+        for named in case.proposal.conflicts:
+            if named != case.proposal.path and self.known.note_at(named, case.place):
+                yield named
+            elif line := self._instructions_of(case).cited(named):
+                yield str(line)
+
+    def _instructions_of(self, case: _Case) -> InstructionLines:
+        runs = tuple(case.cited)
+        if runs not in self._instructions:
+            self._instructions[runs] = InstructionLines(self._repository.projects, case.runs)
+        return self._instructions[runs]
 
     def _change(self, case: _Case) -> Candidate:
         """The file that the candidate would create, update or delete."""
@@ -315,6 +334,10 @@ def _is_clear(proposal: Proposal, runs: Sequence[Run]) -> bool:
 
 def _already_active(path: str) -> Dropped:
     return Dropped("already_active", f"{path} says it", note=path)
+
+
+def _already_instructed(line: Line) -> Dropped:
+    return Dropped("already_active", f"{line} says it")
 
 
 def _already_rejected(rejected: Candidate) -> Dropped:

@@ -48,6 +48,11 @@ class ModelAccess:
         answer = self._model_or_refusal("model", run)
         return None if isinstance(answer, Refusal) else answer
 
+    def is_own_client(self, model: Model, run: Run) -> bool:
+        """Whether `model` is reached by the client, login and address that made the run."""
+        choice = model.choice
+        return choice.is_client and choice.provider == run.agent and not self._other_origin(run, choice.route)
+
     def refusals(self, runs: Iterable[Run]) -> Counter[Refusal]:
         """For each cause that keeps runs from their own client, how many of `runs` it keeps."""
         answers = (self._model_or_refusal("model", run) for run in runs)

@@ -9,6 +9,7 @@ from kb.base.model_exchange import Request
 from kb.candidates.record import Candidate
 from kb.candidates.statuses import Status
 from kb.review.bounds.budget import Budget
+from kb.review.instruction_lines import InstructionLines
 from kb.review.models.access import ModelAccess
 from kb.review.models.brief import FULL, SKIM, Background, Brief, Turn, turns_that_fit, write_brief
 from kb.review.models.modes import first_request
@@ -18,6 +19,7 @@ from kb.runs.run import Run
 from kb.text.comparison import content_words
 
 RELATED_NOTES = 24
+RELATED_INSTRUCTIONS = 30
 MOST_CANDIDATES_SHOWN = 40
 REJECTIONS = 8
 
@@ -89,6 +91,9 @@ class Batch:
             self.review.notes.related(by_length, RELATED_NOTES),
             best(self._candidates(["awaiting_review", "possible"]), MOST_CANDIDATES_SHOWN),
             best(self._candidates(["rejected"]), REJECTIONS),
+            InstructionLines(self.review.repository.projects, runs).related(
+                RELATED_INSTRUCTIONS, lambda run: self.access.is_own_client(self.model, run)
+            ),
         )
 
     def _candidates(self, statuses: Collection[Status]) -> list[Candidate]:

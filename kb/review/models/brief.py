@@ -15,6 +15,7 @@ from kb.candidates.record import Candidate
 from kb.index.index import Indexed
 from kb.notes.note import Note
 from kb.review.bounds.budget import MAX_BYTES
+from kb.review.instruction_lines import Line
 from kb.review.providers.model import Encode
 from kb.runs.run import Run, ToolCall
 
@@ -59,6 +60,7 @@ class Background(NamedTuple):
     notes: Sequence[Indexed] = ()
     candidates: Sequence[Candidate] = ()
     rejected: Sequence[Candidate] = ()
+    instructions: Sequence[Line] = ()
 
 
 NO_BACKGROUND = Background()
@@ -164,8 +166,22 @@ def _background(
     room -= _size(found)
     rejected = _first_that_fit(rejected, room // 4)
     room -= _size(rejected)
+    instructions = [encode(_instruction(line)) for line in background.instructions]
+    instructions = _first_that_fit(instructions, room // 2 if background.notes or others else room)
+    room -= _size(instructions)
     notes, partly_shown = _notes(background.notes, room - min(_size(others), room // 2), encode)
-    return [*notes, *_first_that_fit(others, room - _size(notes)), *found, *rejected], partly_shown
+    others = _first_that_fit(others, room - _size(notes))
+    return [*instructions, *notes, *others, *found, *rejected], partly_shown
+
+
+def _instruction(line: Line) -> dict[str, object]:
+    item = {
+        "instruction": f"{shorten(line.file, 200)}:{line.number}",
+        "under": shorten(line.under, 80),
+        "only_for": shorten(", ".join(line.paths), 120),
+        "text": shorten(line.text, 300),
+    }
+    return {key: value for key, value in item.items() if value}
 
 
 def _candidate(candidate: Candidate, shown: set[str]) -> dict[str, object]:

@@ -12,18 +12,21 @@ from pathlib import Path
 from kb.base.errors import Invalid
 from kb.base.git import try_git
 from kb.base.layout import GLOBAL
+from kb.clients.registry import all_clients
 from kb.notes.files import load_note
 from kb.notes.note import Note, decoded, read_note
 from kb.notes.scan import scan
 from kb.sharing.importing.locations import ELSEWHERE, EVERYWHERE, Locator
 from kb.sharing.importing.pieces import Piece, pieces_of, read_source
-from kb.sharing.importing.search import files_in
+from kb.sharing.importing.search import files_in, is_memory_folder
 from kb.sharing.importing.sources import Source
 from kb.sharing.importing.updates import as_imported
 from kb.store.repository import Repository
 from kb.text.comparison import are_similar, content_words
 
 _PAST_VERSIONS = 40
+_LEAST_OVERLAP = 0.2
+_PERSONAL = ("CLAUDE.md", "AGENTS.md", "GEMINI.md", "rules", "skills")
 
 
 @dataclass(eq=False)
@@ -90,7 +93,8 @@ class EarlierNotes:
                 _join(some, notes, fit, taken)
         _join(every, made, _moved, taken)
         for source, some in zip(sources, pairs, strict=True):
-            _join(some, self._unclaimed(source), self._same_name, taken)
+            if not all(pair.earlier for pair in some):
+                _join(some, self._unclaimed(source), self._likely_the_same, taken)
         gone = [note for note in made if note not in taken]
         self._mark_copies(every, {*taken, *gone})
         return every, gone
@@ -105,18 +109,17 @@ class EarlierNotes:
         if (owner := location.owner) and source.place.project in (GLOBAL, *owner.names):
             # Every project has a CLAUDE.md, so this name counts only in the project's own notes.
             found += [
-                each for each in self._by_file.get(location.name, ()) if _first_scope(each) in owner.names
+                each
+                for each in self._by_file.get(location.name, ())
+                if first_scope(each.repository, each.note) in owner.names
             ]
         if unnamed := [each for each in self._by_file.get("", ()) if each.note.scope in scopes]:
             present = {piece.digest for piece in source.pieces}
             found += [each for each in unnamed if each.note.source_digest in present]
-            if others := [each for each in unnamed if each.note.source_digest not in present]:
+            others = [each for each in unnamed if each.note.source_digest not in present]
+            if outdated := [each for each in others if not self._is_held_nearby(each, source)]:
                 past = _past_digests(source)
-                found += [
-                    each
-                    for each in others
-                    if each.note.source_digest in past and not self._is_held_nearby(each, source)
-                ]
+                found += [each for each in outdated if each.note.source_digest in past]
         return found
 
     def _unclaimed(self, source: Source) -> list[Earlier]:
@@ -130,8 +133,14 @@ class EarlierNotes:
 
     def _is_held_nearby(self, earlier: Earlier, source: Source) -> bool:
         owner = source.location.owner
-        folder = owner.checkout if owner and owner.checkout else source.file.parent
-        return folder != Path.home() and earlier.note.source_digest in self._digests_below(folder)
+        if owner and owner.checkout:
+            nearby = [owner.checkout]
+        elif is_memory_folder(source.file.parent):
+            nearby = list(source.file.parent.parent.parent.glob("*/memory"))
+        else:
+            nearby = [client.folder() / name for client in all_clients() for name in _PERSONAL]
+            nearby += [source.file.parent] if source.file.parent != Path.home() else []
+        return any(earlier.note.source_digest in self._digests_below(path) for path in nearby)
 
     def _same_heading(self, pair: Pair, earlier: Earlier) -> float:
         if not earlier.file:
@@ -142,6 +151,11 @@ class EarlierNotes:
         """Apart from the number that a name gets when it is taken."""
         is_named = re.fullmatch(rf"{re.escape(pair.piece.name)}(-\d+)?", earlier.note.name)
         return 1 + self._overlap(pair, earlier) if is_named else 0
+
+    def _likely_the_same(self, pair: Pair, earlier: Earlier) -> float:
+        """A name alone, such as Testing, may be another file's too."""
+        fit = self._same_name(pair, earlier)
+        return fit if fit and self._overlap(pair, earlier) >= _LEAST_OVERLAP else 0
 
     def _similar_text(self, pair: Pair, earlier: Earlier) -> float:
         is_similar = are_similar(self._words(pair.piece.text), self._words(earlier.note.body))
@@ -192,11 +206,11 @@ def _moved(pair: Pair, earlier: Earlier) -> float:
     return _same_text(pair, earlier) and earlier.note.applies_in(pair.source.place.names)
 
 
-def _first_scope(earlier: Earlier) -> str:
+def first_scope(repository: Repository, note: Note) -> str:
     """The person may have made a project's note global since."""
-    if earlier.note.scope == GLOBAL and (first := as_imported(earlier.repository, earlier.note.path)):
-        return read_note(earlier.note.path, first).scope
-    return earlier.note.scope
+    if note.scope == GLOBAL and (first := as_imported(repository, note.path)):
+        return read_note(note.path, first).scope
+    return note.scope
 
 
 def _digests_below(folder: Path) -> set[str]:

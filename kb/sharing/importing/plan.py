@@ -16,8 +16,9 @@ from kb.notes.note import errors_in, read_note
 from kb.notes.note_text import KeyValue, with_keys
 from kb.notes.scan import scan
 from kb.sharing.importing import updates
-from kb.sharing.importing.earlier_notes import Earlier, EarlierNotes, Pair
+from kb.sharing.importing.earlier_notes import Earlier, EarlierNotes, Pair, first_scope
 from kb.sharing.importing.locations import EVERYWHERE, Locator
+from kb.sharing.importing.search import files_in, is_memory_folder
 from kb.sharing.importing.sources import Source, Sources, shown
 from kb.store.repository import Repository
 
@@ -70,7 +71,7 @@ class Import:
         deleted: list[Source] = []
         for path in named:
             deleted += (gone := earlier.gone_below(path))
-            if not gone or path.is_file() or (path.is_dir() and any(path.iterdir())):
+            if not gone or (path.exists() and any(files_in(path))):
                 sources.add(path)
         self.result.problems += dict.fromkeys(sources.problems)
         self.result.skipped += dict.fromkeys(sources.skipped)
@@ -143,6 +144,9 @@ class Import:
             keys["scope"] = GLOBAL
         location = pair.source.location
         names = [location.source_in(EVERYWHERE)] if keys else [location.name, location.source_in(EVERYWHERE)]
+        is_remembered = note.kind == "memory" and is_memory_folder(location.file.parent)
+        if is_remembered and not note.source and note.scope == GLOBAL == first_scope(self._repository, note):
+            keys["scope"] = pair.source.place.project  # Imports once guessed that it held everywhere.
         if note.source not in (_source(name, pair) for name in names):
             keys["source"] = _source(location.source_in(_place_of(pair)), pair)
             if pair.source.paths and not note.paths:
@@ -230,8 +234,8 @@ def _problems_in_source(pair: Pair, path: str) -> Iterator[str]:
         yield f"{shown(pair.source.file)}:{error.line + offset}: {error.message}"
 
 
-def _left_out_of(source: Source) -> list[str]:
-    causes = {piece.left_out for piece in source.pieces}
-    if len(causes) == 1 and "" not in causes:
-        return [f"{shown(source.file)}: {causes.pop()}."]
-    return [f"{shown(source.file)}:{each.line}: {each.left_out}." for each in source.pieces if each.left_out]
+def _left_out_of(source: Source) -> Iterator[str]:
+    for cause in dict.fromkeys(piece.left_out for piece in source.pieces if piece.left_out):
+        lines = [str(piece.line) for piece in source.pieces if piece.left_out == cause]
+        where = "" if len(lines) == len(source.pieces) else f":{','.join(lines)}"
+        yield f"{shown(source.file)}{where}: {cause}."

@@ -10,7 +10,7 @@ import pytest
 from kb.clients.codex import login as codex_login
 from kb.clients.registry import client_named
 from kb.hook.suggestion_request import model_reviews
-from tests.helpers import write
+from tests.helpers import HARBOR, make_project, write
 
 RULE = "From now on, always tag releases from the stable branch."
 CLIENT = """#!{python} -S
@@ -238,3 +238,13 @@ def test_yes_is_no_answer_and_connect_asks_later(kb, on_terminal):
     assert chosen(kb) == ""
     kb("connect", "claude", stdin="\n")
     assert chosen(kb) == "own"
+
+
+def test_a_private_file_goes_only_to_the_client_that_loads_it(kb, knowledge, work, sent, home):
+    kb("config", "model", "own")
+    project = make_project(home / "harbor")
+    write(project / "CLAUDE.local.md", "Tag releases for Globex.\n")
+    for agent in ("claude-code", "codex"):
+        work(agent, f"Tag the release, {agent}.", project=HARBOR, folder=str(project))
+    knowledge.review(all=True)
+    assert {call["program"]: "Globex" in call["brief"] for call in sent()} == {"claude": True, "codex": False}
