@@ -43,8 +43,13 @@ def doubts(candidate: Candidate) -> list[str]:
     return [
         *(f"{mark.rstrip('.')}." for mark in candidate.marks),
         *headless,
-        *(f"It conflicts with {other.rstrip('.')}." for other in candidate.conflicts),
+        *map(_conflict, candidate.conflicts),
     ]
+
+
+def _conflict(other: str) -> str:
+    """With a note, or a line of an instruction file."""
+    return f"It {'conflicts with' if paths.kind_of(other) else 'contradicts'} {other.rstrip('.')}."
 
 
 def likeness(candidate: Candidate) -> str:
