@@ -1,6 +1,5 @@
 """Carries out `kb yes` and the other answers. The hook starts it, since deciding takes the whole of kb."""
 
-import os
 import sqlite3
 import sys
 from contextlib import closing, suppress
@@ -30,7 +29,7 @@ def main(root: str, client: str, session: str, id: str, version: str, answer: st
     except (OSError, sqlite3.DatabaseError) as error:
         said, status = f"Your answer could not be written: {error}. Mend that, and type it again.", 1
     with suppress(BrokenPipeError):  # The hook has stopped waiting.
-        os.write(sys.stdout.fileno(), f"{printable(said)}\n".encode())
+        print(printable(said), flush=True)
     return status
 
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from kb import Guard
 from kb.upkeep import worker
 from tests.helpers import HARBOR, all_local_state, write
 from tests.hook.client import claude_log, fire, worker_held_back
@@ -105,6 +106,31 @@ def test_everywhere_makes_a_global_note(agent, propose, knowledge):
     session.answers("kb everywhere")
     decided = knowledge.candidate(candidate.id)
     assert (decided.status, decided.note.scope) == ("accepted", "global")
+
+
+@pytest.mark.parametrize(("answer", "is_stopped"), [("kb yes", True), ("kb yes no guard", False)])
+def test_a_guard_is_shown_with_its_trial_and_holds_at_once(agent, propose, project, answer, is_stopped):
+    session, call = agent("claude"), {"tool_name": "Bash", "tool_input": {"command": "npm install"}}
+    session.send("SessionStart", source="startup")
+    tools = [{"name": "bash", "input": line} for line in ("npm install zod", "ls")]
+    propose("Use pnpm, never npm.", tools=tools, guards=(Guard("npm install"),))
+    assert "would have stopped 1 of 2 past calls:\n  npm install zod\n" in session.ends_turn()
+    assert "Accepted" in session.answers(answer)
+    assert "Use pnpm" in session.types("Go on.")["hookSpecificOutput"]["additionalContext"]
+    assert bool(fire("claude", "PreToolUse", project, **call)) == is_stopped
+
+
+def test_an_accepted_lesson_arrives_although_the_opening_is_full(agent, propose, repo):
+    for number in range(150):
+        text = f"Crane {number} is serviced in week {number} by the crew of quay {number}, who need a day's notice."
+        write(repo / f"memories/{HARBOR}/crane-{number}.md", f"---\npinned: true\n---\n{text}\n")
+    session = agent()
+    session.send("SessionStart", source="startup")
+    propose(BERTHS)
+    session.ends_turn()
+    session.answers("kb yes")
+    context = session.types("Thanks.")["hookSpecificOutput"]["additionalContext"]
+    assert (BERTHS in context, "Crane" in context) == (True, False)
 
 
 def test_an_answer_where_nothing_is_on_the_screen_changes_nothing(agent, propose, knowledge, monkeypatch):

@@ -18,7 +18,10 @@ def skill(repo, name, scope="global", body="Tag, then publish."):
 
 
 def links_in(folder):
-    return sorted(link.relative_to(folder).as_posix() for link in folder.glob(".*/skills/*"))
+    """Without Claude Code's /kb command, which is no link."""
+    return sorted(
+        link.relative_to(folder).as_posix() for link in folder.glob(".*/skills/*") if link.name != "kb"
+    )
 
 
 @pytest.fixture

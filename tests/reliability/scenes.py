@@ -10,7 +10,6 @@ import pytest
 from click.testing import CliRunner
 
 from kb import KnowledgeBase
-from kb.cli.main import cli
 from tests.helpers import (
     HARBOR,
     all_git_objects,
@@ -22,7 +21,7 @@ from tests.helpers import (
     write_runs,
 )
 from tests.reliability.form import scaled
-from tests.reliability.victim import Victim
+from tests.reliability.victim import Victim, program_for
 
 LESSON = "Always run the migrations before the seed script."
 PRIVATE = "The Okapi merger closes in March, so never mention it in commits."
@@ -30,7 +29,7 @@ OLD_NOTE = "memories/deploys.md"
 
 
 def kb(*arguments):
-    return CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)
+    return CliRunner().invoke(program_for(arguments), list(map(str, arguments)), catch_exceptions=False)
 
 
 def _accept(knowledge, home):
@@ -40,6 +39,11 @@ def _accept(knowledge, home):
 def _accept_update(knowledge, home):
     text = "We deploy on Tuesdays, and never after four."
     return ["accept", proposed(knowledge, text, action="update", path=OLD_NOTE).id, "--yes"]
+
+
+def _answer(knowledge, home):
+    shown = proposed(knowledge, LESSON)
+    return ["answer", knowledge.path, "claude", "s1", shown.id, shown.version, "yes"]
 
 
 def _learn(knowledge, home):
@@ -106,6 +110,7 @@ COMMANDS = {
     "accept": _accept, "accept-update": _accept_update, "learn": _learn, "ingest": _ingest, "review": _review,
     "reject": _reject, "undo": _undo, "reject-in-worktree": _reject_in_worktree, "purge": _purge,
     "rm-sensitive": _remove_sensitive, "clear-runs": _clear_runs, "sync": _sync, "init": None,
+    "answer": _answer,
 }  # fmt: skip
 
 

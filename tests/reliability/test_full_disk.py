@@ -11,7 +11,7 @@ from tests.reliability.scenes import in_scenes
 from tests.reliability.victim import RUNNING, Victim, disk_full_from
 
 
-@in_scenes("accept", "learn", "purge")
+@in_scenes("accept", "answer", "learn", "purge")
 def test_a_disk_that_fills_at_any_step_leaves_the_change_whole_or_absent(scene, count):
     steps, rng = scene.steps(), chance(scene.name, "disk")
     # A Git that is running already is not reached, so such a step equals the next.

@@ -12,7 +12,7 @@ from tests.reliability.scenes import in_scenes
 from tests.reliability.victim import RUNNING, Victim, kill_at
 
 
-@in_scenes("accept", "learn", "review", "reject", "purge", "sync")
+@in_scenes("accept", "answer", "learn", "review", "reject", "purge", "sync")
 def test_a_kill_at_any_step_leaves_the_change_whole_or_absent(scene, count):
     steps, rng = scene.steps(), chance(scene.name)
     # The process and its group differ only while Git is running.

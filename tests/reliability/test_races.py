@@ -10,6 +10,7 @@ import pytest
 
 from kb import Conflict, KnowledgeBase
 from tests.helpers import HARBOR, commit_note, run_git, write, write_runs
+from tests.hook.client import eventually, fire, worker_held_back
 from tests.reliability.form import LONG, chance, scaled
 from tests.reliability.lessons import lesson
 from tests.reliability.scenes import LESSON, OLD_NOTE
@@ -120,6 +121,26 @@ def test_nothing_is_lost_or_doubled(home, repo, git, count):
     count("in a race: commits by the person", len(person.result()))
     count("in a race: runs of git gc", collector.result())
     count("in a race: acceptances undone and restored", len(undone))
+
+
+def test_of_answers_typed_in_several_sessions_at_once_one_decides(kb, knowledge, propose, repo, project, git):
+    kb("connect", "codex", "--yes")
+    shown, answers = propose(LESSON), dict(enumerate(["kb yes", "kb no", "kb everywhere", "kb yes"]))
+
+    def send(session, event, **fields):
+        return fire("codex", event, project, session_id=f"s{session}", **fields)
+
+    with worker_held_back(repo), ThreadPoolExecutor(len(answers)) as pool:
+        assert all(LESSON in send(session, "Stop")["systemMessage"] for session in answers)
+        replies = list(pool.map(lambda each: send(each, "UserPromptSubmit", prompt=answers[each]), answers))
+    assert all(reply["decision"] == "block" for reply in replies)
+    eventually(lambda: not knowledge.candidates())  # On a busy machine, a hook stops waiting for its answer.
+    outcomes = [reply["reason"].split()[1].rstrip(".") for reply in replies]
+    status = knowledge.candidate(shown.id).status
+    assert [each for each in outcomes if each in ("Accepted", "Rejected")] in ([status.title()], [])
+    accepted = git("log", "--format=%(trailers:key=Candidate,valueonly)").split()
+    assert accepted == ([shown.id] if status == "accepted" else [])
+    assert git("status", "--porcelain") == ""
 
 
 @pytest.fixture(params=["create", "update", "delete"])

@@ -16,7 +16,10 @@ import traceback
 from contextlib import suppress
 from typing import NamedTuple
 
+import click
+
 from kb.cli.main import cli
+from kb.upkeep import answers
 
 _CHANGES = {
     "os.mkdir", "os.symlink", "os.link", "os.rename", "os.remove", "os.rmdir", "os.truncate", "os.utime",
@@ -37,6 +40,22 @@ _SQL_READS = (
     "PRAGMA '",
 )
 RUNNING = "running git"
+
+
+@click.group()
+def _started_by_the_hook():
+    pass
+
+
+@_started_by_the_hook.command()
+@click.argument("asked", nargs=-1)
+def answer(asked):
+    sys.exit(answers.main(*asked))
+
+
+def program_for(arguments):
+    """`answer` stands for the process that the hook starts for `kb yes`, which makes all of its changes."""
+    return _started_by_the_hook if arguments[0] == "answer" else cli
 
 
 class Ended(NamedTuple):
@@ -85,7 +104,7 @@ class Victim:
                 sys.stdin = io.StringIO()
                 sys.stdout = sys.stderr = open(writing, "w", buffering=1)  # noqa: SIM115
                 _watch(fault, writing)
-                cli(list(map(str, arguments)), prog_name="kb")
+                program_for(arguments)(list(map(str, arguments)), prog_name="kb")
             except SystemExit as ending:
                 code = ending.code or 0
             except BaseException:
