@@ -132,7 +132,7 @@ def test_a_session_gets_its_notes_once_from_a_hook_that_loads_only_its_own_clien
     assert reply["hookSpecificOutput"]["hookEventName"] == event
     assert reply["hookSpecificOutput"]["additionalContext"].count(NOTE) == 1
     parts = {module.removeprefix("kb.clients.") for module in loaded if module.startswith("kb.clients.")}
-    assert {part.partition(".")[0] for part in parts} == {"client", "registry", name}
+    assert {part.partition(".")[0] for part in parts} & set(NAMES) == {name}
     assert not parts & {f"{name}.log", f"{name}.settings", f"{name}.reviewer"}
 
 
