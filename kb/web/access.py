@@ -33,8 +33,10 @@ _HEADERS = {
 
 
 class Access:
-    def __init__(self) -> None:
+    def __init__(self, project: str = "") -> None:
+        """`project` is what the page is filtered by at first."""
         self.token = secrets.token_urlsafe(24)
+        self.first_address = self.address(project=project)
         self._ticket = ""
 
     def address(self, path: str = "/", /, **query: object) -> str:
@@ -74,7 +76,7 @@ class Guard:
         if _same(request.query_params.get("token", ""), self._access.token):
             return None
         if self._access.redeem(request.query_params.get("ticket", "")):
-            return RedirectResponse(self._access.address(), 303)
+            return RedirectResponse(self._access.first_address, 303)
         return _refusal("The token is missing, or is from an earlier start.")
 
 

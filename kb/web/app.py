@@ -12,12 +12,12 @@ from starlette.types import ASGIApp
 from kb import KnowledgeBase
 from kb.base.layout import shipped
 from kb.web.access import Access, Guard
-from kb.web.pages import editor, history, notes, queue
+from kb.web.pages import editor, history, mending, notes, queue
 from kb.web.pages.stats import StatsPage
 from kb.web.site import Site
 
 
-def application(access: Access, open_knowledge: Callable[[], KnowledgeBase]) -> ASGIApp:
+def application(access: Access, open_knowledge: Callable[..., KnowledgeBase]) -> ASGIApp:
     site = Site(access, open_knowledge)
 
     def no_such_page(request: Request, error: Exception) -> Response:
@@ -35,6 +35,14 @@ def application(access: Access, open_knowledge: Callable[[], KnowledgeBase]) -> 
         site.route("/candidates/{id}/preview", editor.preview, "POST"),
         site.route("/notes", notes.listing),
         site.route("/note", notes.one),
+        site.route("/note/file", notes.skill_file),
+        site.route("/note/edit", mending.start_edit),
+        site.route("/note/edit", mending.save, "POST"),
+        site.route("/note/preview", mending.preview, "POST"),
+        site.route("/note/pin", mending.pin, "POST"),
+        site.route("/note/scope", mending.rescope, "POST"),
+        site.route("/note/remove", mending.confirm_removal),
+        site.route("/note/remove", mending.remove, "POST"),
         site.route("/history", history.history),
         site.route("/history/{id}", history.commit),
         site.route("/reviews", history.reviews),

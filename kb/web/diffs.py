@@ -1,9 +1,11 @@
 """Word diffs, cut to what a browser shows at once."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from kb import Edit, FileDiff, Row, Span, word_diff
+from kb.base.secrets import redact
 
 _MOST_ROWS, _MOST_CHARACTERS, _MOST_FILES = 500, 60_000, 50
 
@@ -36,3 +38,9 @@ def shown(edits: Iterable[Edit], whole: bool = False) -> Shown:
                 if characters_left < 0:
                     return Shown(files, True)
     return Shown(files, False)
+
+
+def redacted(edit: Edit) -> Edit:
+    """A note that was written by hand never passed the check for secrets."""
+    before, after = (text and redact(text.decode(errors="replace")).encode() for text in (edit.before, edit.after))
+    return replace(edit, before=before, after=after)

@@ -36,16 +36,19 @@ class Cited(NamedTuple):
 
 
 def cited(knowledge: KnowledgeBase, quotes: Iterable[labels.Quote]) -> list[Cited]:
-    found: dict[tuple[str, Passage], Cited] = {}
+    """The passages of one run come in the order in which they happened: a failure before its fix."""
+    found: dict[tuple[int, int, Passage], Cited] = {}
+    runs: dict[str, int] = {}
     for quote in quotes:
         run = knowledge.run(quote.sources[0])
-        holding = (each for each in (_passages(run) if run else ()) if quote.text in each.text)
-        passage = next(holding, Passage("", quote.text))
-        card = found.setdefault((quote.sources[0], passage), Cited([], run, passage, []))
+        holding = (pair for pair in enumerate(_passages(run) if run else ()) if quote.text in pair[1].text)
+        position, passage = next(holding, (-1, Passage("", quote.text)))
+        place = (runs.setdefault(quote.sources[0], len(runs)), position, passage)
+        card = found.setdefault(place, Cited([], run, passage, []))
         card.sources.extend([source for source in quote.sources if source not in card.sources])
         start = passage.text.index(quote.text)
         card.spans.append((start, start + len(quote.text)))
-    return list(found.values())
+    return [found[place] for place in sorted(found, key=lambda place: place[:2])]
 
 
 def _passages(run: Run) -> Iterator[Passage]:

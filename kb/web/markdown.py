@@ -1,24 +1,27 @@
 """A note's body as HTML that fetches nothing and runs nothing, with what Markdown would hide left in view."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import Any
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from kb import WIKI_LINK
 from kb.base.display import printable
 
 LONGEST_RENDERED = 40_000
 """Longer text is shown as it is written, which is quick at any length."""
 _MOST_CELLS = 200_000
 _EXTERNAL = re.compile(r"https?://|mailto:", re.IGNORECASE)
+_WIKI_LINK = re.compile(r"\[\[(?P<target>[^\[\]|\n]{1,400})(?:\|(?P<label>[^\[\]\n]{0,200}))?\]\]")
 Resolver = Callable[[str], str | None]
-"""The page's address for a link to a note, as it is written; None where there is no such note."""
+"""The page's address for a link to a note, as it is written; empty for this note, and None where there is no such note."""
 
 
 def rendered(body: str, resolve: Resolver = lambda _: None) -> Markup:
@@ -30,6 +33,7 @@ def rendered(body: str, resolve: Resolver = lambda _: None) -> Markup:
     tokens = _parser().parse(text, environment)
     levels = sorted({token.tag for token in tokens if token.type == "heading_open"})
     below_the_title = {tag: f"h{min(level, 6)}" for level, tag in enumerate(levels, 2)}
+    _name_headings(tokens)
     for token in tokens:
         token.tag = below_the_title.get(token.tag, token.tag)
         # The content security policy allows no inline style.
@@ -38,21 +42,53 @@ def rendered(body: str, resolve: Resolver = lambda _: None) -> Markup:
     return Markup(_parser().renderer.render(tokens, _parser().options, environment))
 
 
+def _name_headings(tokens: Sequence[Token]) -> None:
+    """As on GitHub, a heading that is used again gets a number."""
+    used: Counter[str] = Counter()
+    for opening, inline in pairwise(tokens):
+        if opening.type == "heading_open":
+            name = _anchor("".join(child.content for child in inline.children or ()))
+            opening.attrs["id"] = f"{name}-{used[name]}" if used[name] else name
+            used[name] += 1
+
+
+def _anchor(heading: str) -> str:
+    """The prefix keeps a note from taking an id of the page's own."""
+    return "h-" + re.sub(r"[^\w -]", "", heading.strip().lower()).replace(" ", "-")
+
+
+def _address(target: str, resolve: Resolver) -> str | None:
+    note, _, heading = target.partition("#")
+    page = resolve(note.strip()) if note.strip() else ""
+    if page is None:
+        return None
+    return f"{page}#{_anchor(unquote(heading))}" if heading else page
+
+
 class _Renderer(RendererHTML):
     def text(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
         text, html, at = tokens[idx].content, Markup(), 0
-        for found in WIKI_LINK.finditer(text) if "link" not in env else ():
-            if address := env["resolve"](found[1].strip()):
-                html += text[at : found.start()] + Markup('<a href="%s">%s</a>') % (address, found[0][2:-2])
+        for found in _WIKI_LINK.finditer(text) if "link" not in env else ():
+            if address := _address(found["target"], env["resolve"]):
+                link = Markup('<a href="%s">%s</a>') % (address, found["label"] or found["target"])
+                if found["label"]:
+                    link += Markup(' <span class="destination">(%s)</span>') % found["target"]
+                html += text[at : found.start()] + link
                 at = found.end()
         return str(html + text[at:])
+
+    def table_open(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
+        return '<div class="scrolls" tabindex="0"><table>'
+
+    def table_close(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
+        return "</table></div>"
 
     def link_open(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
         env["link"] = link = tokens[idx]
         target = str(link.attrs["href"])
         if _EXTERNAL.match(target):
             return f'<a href="{escape(target)}" target="_blank" rel="noopener noreferrer">'
-        address = env["resolve"](target)
+        address = _address(target, env["resolve"])
         return f'<a href="{escape(address)}">' if address else "<a>"
 
     def link_close(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:

@@ -3,6 +3,7 @@
 import secrets
 import sqlite3
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal, NamedTuple
@@ -21,6 +22,8 @@ PAGE_SIZE = 50
 # A browser spells a line break in six bytes.
 _LARGEST_FORM = 7 * MAX_BYTES
 _NOTICES_KEPT = 20
+_project = ContextVar("project", default="")
+"""The project filter of the request that is being answered."""
 
 
 class Notice(NamedTuple):
@@ -30,10 +33,16 @@ class Notice(NamedTuple):
 
 
 class Site:
-    def __init__(self, access: Access, open_knowledge: Callable[[], KnowledgeBase]) -> None:
+    def __init__(self, access: Access, open_knowledge: Callable[..., KnowledgeBase]) -> None:
         self.access, self._open = access, open_knowledge
-        self.templates = templates(access.address)
+        with open_knowledge() as knowledge:
+            self.templates = templates(self.address, knowledge.path)
         self.notices: dict[str, Notice] = {}
+
+    def address(self, path: str = "/", /, **query: object) -> str:
+        """Each link keeps the project filter, unless it sets `project` itself."""
+        kept = {} if path.startswith("/static/") else {"project": _project.get()}
+        return self.access.address(path, **kept | query)
 
     def route(self, path: str, page: Callable[["Visit"], Response], method: str = "GET") -> Route:
         async def endpoint(request: Request) -> Response:
@@ -49,7 +58,7 @@ class Site:
 
     def render(self, template: str, code: int = 200, **values: Any) -> Response:
         html = self.templates.get_template(template).render(
-            {"notice": None, "token": self.access.token} | values
+            {"notice": None, "token": self.access.token, "project": _project.get(), "project_name": ""} | values
         )
         return HTMLResponse(html, code)
 
@@ -59,9 +68,10 @@ class Site:
     def _answer(
         self, page: Callable[["Visit"], Response], request: Request, form: dict[str, str]
     ) -> Response:
+        _project.set(request.query_params.get("project", ""))
         try:
             # Opened for each request, so that a page never shows what an earlier one had read.
-            with self._open() as knowledge:
+            with self._open(project=_project.get() or None) as knowledge:
                 return page(Visit(self, knowledge, request, form))
         except KbError as error:
             return self.problem(str(error), status_code(error))
@@ -82,6 +92,22 @@ class Visit:
         return str(self.request.path_params.get(name) or self.request.query_params.get(name, ""))
 
     @property
+    def project(self) -> str:
+        """The scope that lists keep to. Empty for all."""
+        return self.asked("project")
+
+    @property
+    def typed_scope(self) -> str:
+        if scope := self.form.get("scope", "").strip():
+            return scope
+        raise Invalid("No project was named. Nothing was written. Give a project's name or its folder.")
+
+    def typed_text(self, like: str) -> str:
+        """The editor's text with the line endings of `like`. A browser always sends CRLF."""
+        text = self.form.get("content", "").replace("\r\n", "\n")
+        return text.replace("\n", "\r\n") if "\r\n" in like else text
+
+    @property
     def skipped(self) -> int:
         """How many items of a list are on earlier pages."""
         given = self.asked("skip")
@@ -92,16 +118,21 @@ class Visit:
 
     def render(self, template: str, code: int = 200, **values: Any) -> Response:
         notice = self.site.notices.get(self.asked("notice"))
-        shared = {"notice": notice, "short_name": cache(self.knowledge.short_name)}
+        shared = {
+            "notice": notice,
+            "short_name": cache(self.knowledge.short_name),
+            "name_of": self.knowledge.name_of,
+            "project_name": self.knowledge.short_name(self.project),
+        }
         return self.site.render(template, code, **shared | values)
 
-    def go_to(self, path: str, notice: Notice) -> Response:
+    def go_to(self, path: str, notice: Notice, /, **query: object) -> Response:
         """The address names the notice and does not hold its words, which would stay in the browser's history."""
         notices, name = self.site.notices, secrets.token_hex(4)
         notices[name] = notice
         if len(notices) > _NOTICES_KEPT:
             del notices[next(iter(notices))]
-        return RedirectResponse(self.site.access.address(path, notice=name), 303)
+        return RedirectResponse(self.site.address(path, notice=name, **query), 303)
 
 
 class Paged(NamedTuple):

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Callable
 from datetime import datetime
+from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
@@ -10,9 +11,10 @@ from markupsafe import Markup, escape
 from kb import dollars, labels
 from kb.base.display import counted, one_line, printable
 from kb.base.layout import shipped
+from kb.base.printed_commands import aimed_at
 
 
-def templates(address: Callable[..., str]) -> Environment:
+def templates(address: Callable[..., str], repository: Path) -> Environment:
     environment = Environment(
         loader=FileSystemLoader(shipped("templates/pages")),
         autoescape=True,
@@ -31,6 +33,8 @@ def templates(address: Callable[..., str]) -> Environment:
         moment=_moment,
         for_shell=shlex.quote,
         with_code=_with_code,
+        # For kb's own words, whose commands must work as they are printed.
+        advice=lambda message: _with_code(aimed_at(repository, message)),
         # Only for a text box, whose text must come back as it was.
         verbatim=escape,
     )

@@ -31,13 +31,14 @@ def command(port: int, no_browser: bool) -> None:
         )
     chosen = invocation()
     # The button is the answer: the diff is on screen, and only that version is accepted.
-    open_knowledge = partial(KnowledgeBase, chosen.repository, approve=lambda _: True, project=chosen.project)
-    open_knowledge().close()  # Where there is no repository, say so here and not on the page.
-    access = web_access.Access()
+    open_knowledge = partial(KnowledgeBase, chosen.repository, approve=lambda _: True)
+    # Where there is no such repository or project, say so here and not on the page.
+    with open_knowledge(project=chosen.project) as opened:
+        access = web_access.Access(opened.place.project if chosen.project else "")
     serving = server.server_for(app.application(access, open_knowledge))
     with server.listen(port) as listener, suppress(KeyboardInterrupt):
         origin = f"http://{server.HOST}:{listener.getsockname()[1]}"
-        out(origin + access.address())
+        out(origin + access.first_address)
         say("Whoever has this address can decide your candidates. Ctrl-C stops the page.")
         if not no_browser and sys.stdout.isatty() and server.can_open_browser():
             server.open_browser(origin + access.single_use_address())

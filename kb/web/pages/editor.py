@@ -23,22 +23,22 @@ def save(visit: Visit) -> Response:
 
 def _received(visit: Visit, save: bool) -> Response:
     knowledge, version = visit.knowledge, visit.form.get("version", "")
-    # A browser sends every line break as CRLF, whatever the file had.
-    text = visit.form.get("content", "").replace("\r\n", "\n")
+    text = visit.typed_text(like="")
     candidate = None
     try:
         candidate = knowledge.candidate(visit.asked("id"))
         draft = knowledge.draft(candidate.id)
-        if "\r\n" in draft:
-            text = text.replace("\n", "\r\n")
-        if not save:
-            return _editor(visit, candidate, text, version)
+        text = visit.typed_text(like=draft)
+        if save and candidate.proposes_as_in(replaced := visit.form.get("replace", "")):
+            version = replaced
         if not candidate.proposes_as_in(version):
             warning = (
-                f"{candidate.id} was edited elsewhere after you began, so nothing was written. "
-                "The diff shows your text against that edit. Save again to replace it."
+                "This candidate was edited elsewhere after you began, so saving writes nothing. "
+                "The diff shows your text against that edit. Replace that edit, or cancel."
             )
-            return _editor(visit, candidate, text, candidate.version, 409, Notice(warning, "warn"), draft)
+            return _editor(visit, candidate, text, version, 409, Notice(warning, "warn"), draft)
+        if not save:
+            return _editor(visit, candidate, text, version)
         if text == draft and not candidate.obsolete_because:
             return visit.go_to(f"/candidates/{candidate.id}", Notice("Nothing changed."))
         edited = knowledge.edit_candidate(candidate.id, text, version=version)
@@ -69,6 +69,7 @@ def _editor(
         "version": version,
         "note": None,
         "replaces_text": replaces_text,
+        "rival": candidate.version if candidate and against is not None else "",
     }
     if candidate and candidate.is_undecided:
         content = text.encode()

@@ -1,15 +1,18 @@
 """The queue, one candidate of it, and the decisions."""
 
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import wraps
 
 from starlette.responses import Response
 
-from kb import REASONS, Candidate, CandidateStatus, Conflict, Invalid, KbError, labels
+from kb import REASONS, Candidate, CandidateStatus, Conflict, KbError, labels
 from kb.web import diffs
 from kb.web.evidence import cited
 from kb.web.markdown import rendered
+from kb.web.projects import Filter
 from kb.web.site import PAGE_SIZE, Notice, Paged, Visit, status_code
 
 _OUTSIDE_QUEUE: dict[str, CandidateStatus] = {
@@ -21,24 +24,31 @@ _OUTSIDE_QUEUE: dict[str, CandidateStatus] = {
 
 def first(visit: Visit) -> Response:
     status = _OUTSIDE_QUEUE.get(visit.asked("status"))
-    listed = _listed(visit, status)
+    listed, projects = _listed(visit, status)
     if not listed:
-        return visit.render("empty_queue.html", status=status)
-    return _page(visit, listed[min(visit.skipped, len(listed) - 1)], listed)
+        return visit.render("empty_queue.html", status=status, projects=projects)
+    return _page(visit, listed[min(visit.skipped, len(listed) - 1)], listed, projects)
 
 
 def one(visit: Visit, code: int = 200, notice: Notice | None = None) -> Response:
     candidate = visit.knowledge.candidate(visit.asked("id"))
-    return _page(visit, candidate, _listed(visit, _OUTSIDE_QUEUE.get(candidate.status)), code, notice)
+    return _page(visit, candidate, *_listed(visit, _OUTSIDE_QUEUE.get(candidate.status)), code, notice)
 
 
-def _listed(visit: Visit, status: CandidateStatus | None) -> list[Candidate]:
-    found = visit.knowledge.candidates(status)
-    return found[::-1] if status in ("accepted", "rejected") else found
+def _listed(visit: Visit, status: CandidateStatus | None) -> tuple[list[Candidate], Filter]:
+    found = visit.knowledge.candidates(status, everywhere=True)
+    projects = Filter(visit.knowledge, Counter(each.note.scope for each in found), visit.project)
+    kept = [each for each in found if projects.keeps(each.note.scope)]
+    return kept[::-1] if status in ("accepted", "rejected") else kept, projects
 
 
 def _page(
-    visit: Visit, candidate: Candidate, listed: list[Candidate], code: int = 200, notice: Notice | None = None
+    visit: Visit,
+    candidate: Candidate,
+    listed: list[Candidate],
+    projects: Filter,
+    code: int = 200,
+    notice: Notice | None = None,
 ) -> Response:
     knowledge = visit.knowledge
     if all(each.id != candidate.id for each in listed):
@@ -61,6 +71,11 @@ def _page(
         body=rendered(candidate.note.body),
         scopes=labels.other_scopes(candidate, knowledge.projects()),
         caution=knowledge.out_of_reach(candidate) if candidate.is_undecided else "",
+        # Conflicts are shown side by side instead.
+        doubts=labels.doubts(replace(candidate, conflicts=())),
+        comparisons=knowledge.compared(candidate),
+        trial=knowledge.trial(candidate) if candidate.is_undecided else None,
+        projects=projects,
         reasons=REASONS,
         whole=visit.asked("whole"),
         **({"notice": notice} if notice else {}),
@@ -91,15 +106,23 @@ def _decision(decide: Callable[[Visit, Candidate], Response]) -> Callable[[Visit
 
 @_decision
 def accept(visit: Visit, candidate: Candidate) -> Response:
-    accepted = visit.knowledge.accept(candidate.id, version=candidate.version)
+    guard = visit.form.get("guard") != "no"
+    accepted = visit.knowledge.accept(candidate.id, version=candidate.version, guard=guard)
     undo = f"`kb revert {accepted.id}` undoes it."
     if accepted.team:
         undo += f" The next `kb sync` pushes it to the team at {accepted.team}."
     return _on_to_the_next(visit, Notice(f"Accepted {accepted.path} in {accepted.commit[:7]}. {undo}"))
 
 
-@_decision
-def reject(visit: Visit, candidate: Candidate) -> Response:
+def reject(visit: Visit) -> Response:
+    """One that is already rejected may still be purged."""
+    candidate = visit.knowledge.candidate(visit.asked("id"))
+    if candidate.status == "rejected" and visit.form.get("reason") == "sensitive":
+        return _reject(visit, candidate)
+    return _decision(_reject)(visit)
+
+
+def _reject(visit: Visit, candidate: Candidate) -> Response:
     reason = visit.form.get("reason", "")
     purge = visit.knowledge.reject(candidate.id, reason)
     if purge is None:
@@ -120,10 +143,7 @@ def confirm_purge(visit: Visit) -> Response:
 
 @_decision
 def rescope(visit: Visit, candidate: Candidate) -> Response:
-    scope = visit.form.get("scope", "").strip()
-    if not scope:
-        raise Invalid("No project was named. Nothing was written. Give a project's name or its folder.")
-    moved = visit.knowledge.rescope(candidate.id, scope, version=candidate.version)
+    moved = visit.knowledge.rescope(candidate.id, visit.typed_scope, version=candidate.version)
     done = f"Scope: {visit.knowledge.short_name(moved.note.scope)}."
     notice = Notice(labels.outcome(done, candidate, moved))
     return visit.go_to(f"/candidates/{moved.id}", notice)

@@ -13,10 +13,11 @@ function tell(message) {
   document.getElementById("notice").replaceChildren(notice);
 }
 
-async function send(address) {
+async function send(address, button) {
   const request = ++latest;
+  const isPreview = address === refresh.formAction;
   try {
-    const response = await fetch(address, { method: "POST", body: new URLSearchParams(new FormData(form)) });
+    const response = await fetch(address, { method: "POST", body: new URLSearchParams(new FormData(form, button)) });
     if (response.redirected) {
       saved = true;
       return location.assign(response.url);
@@ -26,6 +27,8 @@ async function send(address) {
     if (!answer.getElementById("notice")) return tell(`${answer.body.textContent} Your text is still here.`);
     for (const part of answer.querySelectorAll("[data-live]")) {
       const shown = document.getElementById(part.id);
+      // A warning about someone else's change must outlast the typing that it calls for.
+      if (isPreview && part.id === "notice" && !part.childElementCount && shown.querySelector(".warn")) continue;
       if (part.matches("input, textarea")) shown.value = part.value;
       else shown.replaceChildren(...part.childNodes);
     }
@@ -44,13 +47,15 @@ text.addEventListener("input", () => {
 });
 form.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
+  // With unsaved text, the browser asks before it leaves.
+  if (event.key === "Escape" && !event.isComposing && event.target === text) document.getElementById("cancel").click();
 });
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (saving) return;
   clearTimeout(timer);
   saving = text.readOnly = true;
-  await send(form.action);
+  await send(form.action, event.submitter);
   saving = text.readOnly = saved;
   if (!saved) scrollTo(0, 0);
 });
