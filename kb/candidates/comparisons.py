@@ -1,17 +1,23 @@
 """What a candidate conflicts with or is similar to, as that reads now."""
 
+import os
 import re
 from contextlib import suppress
+from itertools import takewhile
+from pathlib import Path
 from typing import Literal, NamedTuple
 
+from kb.base.display import with_line_feeds
 from kb.base.errors import KbError
+from kb.base.files import read_whole
+from kb.base.layout import GLOBAL
 from kb.base.secrets import redact
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate
 from kb.notes import paths
 from kb.notes.files import load_note
 
-_INSTRUCTION = re.compile(r"(?P<place>.+?:\d+):? (?P<text>.*)", re.DOTALL)
+_INSTRUCTION = re.compile(r"(?P<file>.+) line (?P<number>[1-9]\d{0,6})")
 
 
 class Comparison(NamedTuple):
@@ -19,7 +25,7 @@ class Comparison(NamedTuple):
     """Otherwise it is only similar."""
     what: Literal["note", "candidate", "instruction"]
     name: str
-    """As commands take it or, for a line of an instruction file, `FILE:LINE`."""
+    """As commands take it or, for a line of an instruction file, `FILE line N`."""
     text: str
     """Empty where it is gone."""
 
@@ -32,7 +38,7 @@ def compared(queue: Queue, candidate: Candidate) -> list[Comparison]:
 
 def _looked_up(queue: Queue, candidate: Candidate, name: str, conflicts: bool) -> Comparison:
     if line := _INSTRUCTION.fullmatch(name):
-        return Comparison(conflicts, "instruction", line["place"], redact(line["text"]))
+        return Comparison(conflicts, "instruction", name, _rule_at(queue, candidate, line["file"], int(line["number"])))
     if paths.kind_of(name):
         return Comparison(conflicts, "note", *_note_at(queue, candidate, name))
     if not name.isalnum():
@@ -40,6 +46,22 @@ def _looked_up(queue: Queue, candidate: Candidate, name: str, conflicts: bool) -
     with suppress(KbError):
         return Comparison(conflicts, "candidate", name, queue.get(name).note.body)
     return Comparison(conflicts, "candidate", name, "")
+
+
+def _rule_at(queue: Queue, candidate: Candidate, name: str, number: int) -> str:
+    """With the lines that it is wrapped over. kb keeps no copy of an instruction file, so it is read where it lies."""
+    checkout = queue.repository.projects.named(candidate.project or GLOBAL).checkout
+    file = Path(os.path.expanduser(name))
+    if checkout:
+        file = checkout / file
+    if not (file.is_absolute() and file.is_file()):
+        return ""
+    with suppress(OSError, KbError):
+        lines = with_line_feeds(read_whole(file, 1).decode("utf-8-sig", "replace")).split("\n")
+        first, *rest = lines[number - 1 :] or [""]
+        wrapped = takewhile(lambda line: line.lstrip(" \t`(")[:1].islower(), rest)
+        return redact(" ".join(line.strip() for line in (first, *wrapped)))
+    return ""
 
 
 def _note_at(queue: Queue, candidate: Candidate, path: str) -> tuple[str, str]:

@@ -2,34 +2,45 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from dataclasses import replace
+
 from rich.text import Text
 
-from kb import Candidate, Change, FileDiff, Row, labels, word_diff
+from kb import Candidate, Change, Comparison, FileDiff, Row, Trial, labels, word_diff
 from kb.base.display import counted, one_line, printable
 from kb.cli.inbox.viewport import Paragraph, Styled
 
 # So that the diff starts on the first screen, long evidence goes below it.
 _QUOTES_ABOVE, _CHARACTERS_ABOVE, _LINES_ABOVE = 2, 400, 5
+_CALLS_SHOWN = 3
 _SIGNS = {"added": ("+", "green", "{+%s+}"), "removed": ("-", "red", "[-%s-]")}
 RULE_END = len(" 99% · Space for more ") + 3
 _BLANK = Paragraph()
 
 HELP = {
     "a": "Accept: commit exactly what is shown",
+    "w": "Accept the lesson without its guard",
     "r": "Reject, with a reason; it is not proposed again",
     "e": "Edit it in Git's editor",
     "c": "Change its scope: everywhere, or one project",
+    "f": "Filter the queue by project",
     "s →": "Skip it for now",
     "b ←": "Go back to the one before",
-    "j k ↓ ↑": "Scroll by a line",
+    "j k ↓ ↑": "Scroll by a line, or move in a menu",
     "Space PgUp": "Scroll by a page",
     "g G": "Go to the top or the end",
-    "q": "Quit; each decision is already saved",
+    "q Esc": "Quit; each decision is already saved",
 }
 
 
 def candidate_text(
-    candidate: Candidate, change: Change, caution: str, short_name: Callable[[str], str], coloured: bool
+    candidate: Candidate,
+    change: Change,
+    caution: str,
+    comparisons: Sequence[Comparison],
+    trial: Trial | None,
+    short_name: Callable[[str], str],
+    coloured: bool,
 ) -> list[Paragraph]:
     text = [
         Paragraph([(one_line(candidate.title, 300), "bold")]),
@@ -53,11 +64,14 @@ def candidate_text(
     above = [quote._replace(text=_start_of(quote.text)) for quote in quotes[:_QUOTES_ABOVE]]
     for quote in above:
         text += _quoted(quote)
-    for doubt in labels.doubts(candidate):
+    for doubt in labels.doubts(replace(candidate, conflicts=())):
         text += [
             Paragraph([(one_line(doubt), "yellow")], (" ! ", "bold yellow"), ("   ", ""), must_be_seen=True)
         ]
     text += [_BLANK]
+    for other in comparisons:
+        text += _conflict(candidate, other) if other.conflicts else ()
+    text += _guard(trial) if trial else ()
     for edit in change.edits:
         text += _diff(word_diff(edit), coloured)
     if below := [quote for quote in quotes if quote not in above]:
@@ -77,8 +91,10 @@ def help_text() -> list[Paragraph]:
     ]
 
 
-def top_bar(position: int, total: int, id: str, width: int) -> Text:
+def top_bar(position: int, total: int, only: str, id: str, width: int) -> Text:
     left = Text.assemble((" kb inbox ", "bold reverse"), f" {position:,} of {total:,} ")
+    if only:
+        left.append(f"· only {one_line(only, 30)} ", "bold yellow")
     return _ruled(left, Text(f" {one_line(id)} ", "yellow"), width)
 
 
@@ -87,11 +103,14 @@ def bottom_rule(message: Text, percent: int, width: int) -> Text:
     return _ruled(Text.assemble(" ", message, " ") if message else message, more, width)
 
 
-def key_lines(choices: Mapping[str, str], width: int) -> list[Text]:
+def key_lines(choices: Mapping[str, str], width: int, selected: str = "") -> list[Text]:
     """As many choices on each line as fit."""
     lines = [Text()]
     for key, label in choices.items():
         choice = Text.assemble(" ", (key, "bold cyan"), f" {one_line(label)} ")
+        if key == selected:
+            choice.plain = f">{choice.plain[1:]}"
+            choice.stylize("reverse")
         if lines[-1] and lines[-1].cell_len + choice.cell_len > width:
             lines.append(Text())
         lines[-1].append(choice)
@@ -111,6 +130,8 @@ def _facts(candidate: Candidate, short_name: Callable[[str], str]) -> Sequence[S
             {"create": "green", "update": "yellow", "delete": "red"}[candidate.action],
         ),
         (scope and short_name(scope), "cyan"),
+        (f"only for {', '.join(candidate.note.paths)}" if candidate.note.paths else "", "cyan"),
+        ("possible" if candidate.status == "possible" else "", "yellow"),
         (
             f"learned in {short_name(candidate.project)}"
             if candidate.project not in ("", "global", scope)
@@ -124,6 +145,24 @@ def _facts(candidate: Candidate, short_name: Callable[[str], str]) -> Sequence[S
     return [piece for text, style in facts if text for piece in ((" · ", "dim"), (one_line(text), style))][1:]
 
 
+def _conflict(candidate: Candidate, other: Comparison) -> Iterator[Paragraph]:
+    heading = [(f"It conflicts with {one_line(other.name)}", "yellow")]
+    yield Paragraph(heading, (" ! ", "bold yellow"), ("   ", ""), must_be_seen=True)
+    for label, text in (("That", other.text or "(not there now)"), ("This", labels.gist(candidate))):
+        yield Paragraph([(one_line(text, _CHARACTERS_ABOVE), "")], (f"   {label}  ", "bold"), (" " * 9, ""))
+    yield _BLANK
+
+
+def _guard(trial: Trial) -> Iterator[Paragraph]:
+    indent = (" " * 8, "")
+    for rule in trial.rules:
+        yield Paragraph([(f"It {one_line(rule)}.", "")], (" Guard  ", "bold"), indent, must_be_seen=True)
+    yield Paragraph([(f"It {trial.summary}.", "")], indent)
+    for call in trial.examples[:_CALLS_SHOWN]:
+        yield Paragraph([(one_line(call.text), ""), (f"  {one_line(call.agent)}", "dim")], ("        │ ", "blue"))
+    yield _BLANK
+
+
 def _start_of(quote: str) -> str:
     start = "\n".join(quote[:_CHARACTERS_ABOVE].split("\n")[:_LINES_ABOVE])
     return quote if start == quote else f"{start} …"
@@ -132,7 +171,8 @@ def _start_of(quote: str) -> str:
 def _quoted(quote: labels.Quote) -> Iterator[Paragraph]:
     first, *others = quote.sources
     named = first if first.startswith("note:") else f"run {first}"
-    named += f" and {counted(len(others), 'other')}" * bool(others)
+    if others:
+        named += f" and {counted(len(others), 'other')}"
     *lines, last = f"“{printable(quote.text)}”".splitlines()
     bar = (" │ ", "blue")
     yield from (Paragraph([(line, "italic")], bar) for line in lines)

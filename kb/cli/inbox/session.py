@@ -2,7 +2,10 @@
 
 import time
 import warnings
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+
+from functools import partial
 
 from rich.text import Text
 
@@ -12,25 +15,35 @@ from kb.cli.editor import edit_candidate
 from kb.cli.inbox import layout
 from kb.cli.inbox.screen import PASTED, REDRAW, Screen
 from kb.cli.inbox.viewport import Viewport
-from kb.cli.terminal import say
+from kb.cli.terminal import aimed, say
 
 # Nobody reads a lesson in less: an `a` that comes sooner was meant for the candidate before.
 SECONDS_TO_SEE = 0.35
 # A key that is held down first waits up to this long, and then repeats at least this often.
 _REPEAT_DELAY, _REPEAT_INTERVAL = 1.0, 0.12
-_KEYS = {"a": "accept", "r": "reject", "e": "edit", "c": "scope", "s": "skip", "?": "help", "q": "quit"}
+_KEYS = {
+    "a": "accept", "w": "accept without guard", "r": "reject", "e": "edit", "c": "scope", "s": "skip",
+    "f": "project", "?": "help", "q": "quit",
+}  # fmt: skip
+_STEPS = {"down": 1, "right": 1, "up": -1, "left": -1}
 
 
 class Session:
-    def __init__(self, knowledge: KnowledgeBase, screen: Screen, ids: Sequence[str]) -> None:
-        self._knowledge, self._screen, self._ids = knowledge, screen, ids
+    def __init__(
+        self, knowledge: KnowledgeBase, screen: Screen, shown: Sequence[Candidate], waiting: Sequence[Candidate], only: str
+    ) -> None:
+        """`shown` are those of `waiting` that the project `only` keeps."""
+        self._knowledge, self._screen, self._only = knowledge, screen, only
+        self._ids = [candidate.id for candidate in shown]
+        names = knowledge.short_names({candidate.note.scope for candidate in waiting})
+        self._projects = {candidate.id: names[candidate.note.scope] for candidate in waiting}
         self.decided: dict[str, str] = {}
         """By id: accepted or rejected."""
         self.purges: list[Purge] = []
         self.notice = Text()
         """What the last key did."""
         self._position, self._direction = 0, 1
-        self._version_seen = ""
+        self._version_seen, self._guard_is_optional = "", False
         self._acceptable_from = self._last_accept_key = float("-inf")
 
     def run(self) -> None:
@@ -57,8 +70,16 @@ class Session:
             self._tell(f"Passed over {id}. {error}", "yellow")
             return None
         caution = self._knowledge.out_of_reach(candidate)
+        trial = self._knowledge.trial(candidate)
+        self._guard_is_optional = trial is not None and not candidate.only_guards
         text = layout.candidate_text(
-            candidate, change, caution, self._knowledge.short_name, coloured=not self._screen.console.no_color
+            candidate,
+            change,
+            caution,
+            self._knowledge.compared(candidate),
+            trial,
+            self._knowledge.short_name,
+            coloured=not self._screen.console.no_color,
         )
         self._viewport = Viewport(self._screen.console, text)
         return candidate
@@ -69,8 +90,17 @@ class Session:
 
     def _decide(self, candidate: Candidate) -> None:
         """Returns once the candidate on screen may no longer be the right one to show."""
-        keys = {key: label for key, label in _KEYS.items() if key != "a" or not candidate.obsolete_because}
-        actions = {"a": self._accept, "r": self._reject, "e": self._edit, "c": self._rescope}
+        offered = {
+            "a": not candidate.obsolete_because,
+            "w": self._guard_is_optional and not candidate.obsolete_because,
+            "f": len(set(self._projects.values())) > 1,
+        }
+        keys = {key: label for key, label in _KEYS.items() if offered.get(key, True)}
+        actions: dict[str, Callable[[Candidate], bool]] = {
+            "a": self._accept, "r": self._reject, "e": self._edit, "c": self._rescope, "f": self._filter,
+        }  # fmt: skip
+        if offered["w"]:
+            actions["w"] = partial(self._accept, guard=False)
         self._draw(keys, is_new=True)
         if self._version_seen not in ("", candidate.id + candidate.version):
             self._acceptable_from = time.monotonic() + SECONDS_TO_SEE
@@ -79,7 +109,7 @@ class Session:
             key = self._screen.key()
             if key != REDRAW:
                 self.notice = Text()
-            if key == "q":
+            if key in ("q", "escape"):
                 return self._move(len(self._ids))
             if key in ("s", "n", "right", "b", "p", "left"):
                 return self._move(1 if key in ("s", "n", "right") else -1)
@@ -92,7 +122,7 @@ class Session:
             self._viewport.scroll(key)
             self._draw(keys)
 
-    def _accept(self, candidate: Candidate) -> bool:
+    def _accept(self, candidate: Candidate, guard: bool = True) -> bool:
         if not self._accept_key_is_meant():
             self._tell("That key came too soon after the last one, so nothing was accepted.", "yellow")
             return False
@@ -105,7 +135,7 @@ class Session:
             return False
         # A warning, such as of a skill that could not be linked, would otherwise be printed over the screen.
         with warnings.catch_warnings(record=True) as caught:
-            accepted = self._knowledge.accept(candidate.id, version=candidate.version)
+            accepted = self._knowledge.accept(candidate.id, version=candidate.version, guard=guard)
         told = [f"Accepted {accepted.id} in {accepted.commit[:7]}.", *(str(each.message) for each in caught)]
         return self._done("accepted", " ".join(told))
 
@@ -156,8 +186,19 @@ class Session:
         if scope is None or not (scope := scope or self._typed("Project's name or folder:")):
             return False
         moved = self._knowledge.rescope(candidate.id, scope, version=candidate.version)
+        self._projects[moved.id] = self._knowledge.short_name(moved.note.scope)
         done = f"Scope: {self._knowledge.short_name(moved.note.scope)}."
         self._tell(labels.outcome(done, candidate, moved), "green")
+        return True
+
+    def _filter(self, _: Candidate) -> bool:
+        waiting = {id: name for id, name in self._projects.items() if id not in self.decided}
+        counts = Counter(waiting.values()).most_common()
+        choices = {"": f"all ({len(waiting):,})"} | {name: f"{name} ({count:,})" for name, count in counts}
+        if (only := self._chosen("Which project?", choices, first=0)) is None:
+            return False
+        self._ids = [id for id, name in waiting.items() if only in ("", name)]
+        self._only, self._position, self._direction = only, 0, 1
         return True
 
     def _help(self) -> None:
@@ -174,7 +215,7 @@ class Session:
         return True
 
     def _tell(self, notice: str, style: str) -> None:
-        self.notice = Text(one_line(notice, 600), style)
+        self.notice = Text(one_line(aimed(notice), 600), style)
 
     def _answer(self, question: str, choices: Mapping[str, str], is_new: bool = False) -> str:
         choices = {**choices, "Esc": "cancel"}
@@ -186,9 +227,21 @@ class Session:
     def _confirmed(self, question: str, verb: str) -> bool:
         return self._answer(question, {"y": verb}, is_new=True) == "y"
 
-    def _chosen(self, question: str, choices: Mapping[str, str]) -> str | None:
-        values = {str(number): value for number, value in enumerate(choices, 1)}
-        return values.get(self._answer(question, {key: choices[value] for key, value in values.items()}))
+    def _chosen(self, question: str, choices: Mapping[str, str], first: int = 1) -> str | None:
+        """By its digit, or with the arrows and Enter, which also reach those after the ninth."""
+        values = {str(number): value for number, value in enumerate(choices, first)}
+        shown, keys = {key: choices[value] for key, value in values.items()} | {"Esc": "cancel"}, list(values)
+        selected = ""
+        while True:
+            self._draw(shown, question, selected=selected)
+            key = self._screen.key()
+            if key in _STEPS:
+                at = keys.index(selected) + _STEPS[key] if selected else min(_STEPS[key], 0)
+                selected = keys[at % len(keys)]
+            elif key == "enter" and selected:
+                return values[selected]
+            elif key != REDRAW and not self._viewport.scroll(key):
+                return values.get(key)
 
     def _typed(self, question: str) -> str:
         text = ""
@@ -210,15 +263,16 @@ class Session:
         question: str = "",
         viewport: Viewport | None = None,
         is_new: bool = False,
+        selected: str = "",
     ) -> None:
         width, height = self._screen.size
         message = Text(question, "bold") if question else self.notice
         # A short message goes in the rule, which leaves a small terminal more room for the diff.
         is_short = message.cell_len <= width - layout.RULE_END
         wrapped = [] if is_short else list(message.wrap(self._screen.console, max(width - 2, 2)))
-        foot = [*(Text(" ") + line for line in wrapped), *layout.key_lines(choices, width)]
+        foot = [*(Text(" ") + line for line in wrapped), *layout.key_lines(choices, width, selected)]
         viewport = viewport or self._viewport
         body = viewport.lines(width, max(height - len(foot) - 2, 1))
-        top = layout.top_bar(self._position + 1, len(self._ids), self._ids[self._position], width)
+        top = layout.top_bar(self._position + 1, len(self._ids), self._only, self._ids[self._position], width)
         rule = layout.bottom_rule(message if is_short else Text(), viewport.percent, width)
         self._screen.draw([top, *body, rule, *foot], is_new)
