@@ -1,6 +1,7 @@
 """How a candidate is put to the person, in commands, in the inbox and on the page alike."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from kb.base.display import one_line
@@ -8,6 +9,7 @@ from kb.base.layout import GLOBAL
 from kb.candidates.evidence import Evidence
 from kb.candidates.record import Candidate
 from kb.notes import paths
+from kb.runs.run import Run
 
 _ACTIONS = {"create": "New", "update": "Updates a", "delete": "Removes a"}
 _KINDS = {"memory": "memory", "profile": "preference", "semantic": "definition", "skill": "skill"}
@@ -28,6 +30,15 @@ def named(candidate: Candidate) -> str:
 
 def headline(candidate: Candidate) -> str:
     return f"{_ACTIONS[candidate.action]} {_KINDS.get(candidate.kind, 'note')}"
+
+
+def gist(candidate: Candidate) -> str:
+    """The lesson itself, without the rest of a note that it updates."""
+    if candidate.kind == "skill":
+        return candidate.title
+    # After an edit, `statement` is still what the reviewer proposed.
+    is_whole = candidate.action == "create" or candidate.edited
+    return (candidate.note.body if is_whole else candidate.statement) or candidate.title
 
 
 def destination(candidate: Candidate) -> str:
@@ -85,6 +96,18 @@ def run_count(candidate: Candidate) -> int:
     return len({item.run for item in candidate.evidence if not item.run.startswith("note:")})
 
 
+def as_it_happened(evidence: Sequence[Evidence], run_of: Callable[[str], Run | None]) -> list[Evidence]:
+    """The quotes of each run in the run's own order: a failure comes before its fix."""
+    counts, sources = Counter(item.run for item in evidence), list(dict.fromkeys(item.run for item in evidence))
+
+    def place(item: Evidence) -> tuple[int, int]:
+        run = run_of(item.run) if counts[item.run] > 1 else None
+        parts = [run.request, *(f"{call.input}\n{call.output}" for call in run.tools), run.answer] if run else []
+        return sources.index(item.run), next((at for at, part in enumerate(parts) if item.quote in part), 0)
+
+    return sorted(evidence, key=place)
+
+
 def quotes_in(evidence: Iterable[Evidence]) -> list[Quote]:
     """The evidence, with the same words given once."""
     found: dict[str, Quote] = {}
@@ -95,5 +118,9 @@ def quotes_in(evidence: Iterable[Evidence]) -> list[Quote]:
 
 def other_scopes(candidate: Candidate, projects: Iterable[str]) -> list[str]:
     """Where it is likeliest to belong instead: everywhere, where it was learned, or one of `projects`."""
-    likely = dict.fromkeys([GLOBAL, candidate.project, *projects])
-    return [scope for scope in likely if scope and scope != candidate.note.scope][:_SCOPES_OFFERED]
+    return scopes_besides(candidate.note.scope, [candidate.project, *projects])
+
+
+def scopes_besides(present: str, projects: Iterable[str]) -> list[str]:
+    likely = dict.fromkeys([GLOBAL, *projects])
+    return [scope for scope in likely if scope and scope != present][:_SCOPES_OFFERED]

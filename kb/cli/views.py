@@ -13,7 +13,7 @@ from kb import NotFound, labels
 from kb.base.clock import local
 from kb.base.display import counted, one_line
 from kb.cli.options import knowledge
-from kb.cli.terminal import coloured_diff, out, say, styled
+from kb.cli.terminal import coloured_diff, out, say, say_verbatim, styled
 
 if TYPE_CHECKING:
     from kb import Candidate, Evidence, KnowledgeBase, Purge, Trial
@@ -56,7 +56,7 @@ def list_candidates(candidates: Sequence[Candidate], opened: KnowledgeBase | Non
             state_of(candidate) if candidate.status != "awaiting_review" or candidate.submitted else "",
             labels.likeness(candidate),
         ]
-        click.echo(f"{styled(candidate.id, fg='yellow')}  {styled(one_line(_gist(candidate), 240))}")
+        click.echo(f"{styled(candidate.id, fg='yellow')}  {styled(one_line(labels.gist(candidate), 240))}")
         out(indent + one_line(", ".join(filter(None, facts))), dim=True)
         if candidate.is_undecided and (trial := (opened or knowledge()).trial(candidate)):
             out(f"{indent}Guard: {one_line('; '.join([*trial.rules, trial.summary]), 400)}", dim=True)
@@ -65,14 +65,6 @@ def list_candidates(candidates: Sequence[Candidate], opened: KnowledgeBase | Non
                 out(f"{indent}> {one_line(item.quote, 240)}", dim=True)
             for doubt in doubts:
                 out(f"{indent}! {one_line(doubt, 240)}", fg="yellow")
-
-
-def _gist(candidate: Candidate) -> str:
-    if candidate.kind == "skill":
-        return candidate.title
-    # After an edit, `statement` is still what the reviewer proposed.
-    is_whole = candidate.action == "create" or candidate.edited
-    return (candidate.note.body if is_whole else candidate.statement) or candidate.title
 
 
 def show_candidate(candidate: Candidate, patch: str, opened: KnowledgeBase | None = None) -> None:
@@ -87,9 +79,12 @@ def show_candidate(candidate: Candidate, patch: str, opened: KnowledgeBase | Non
     ):
         if value:
             out(f"{label + ':':<10}{one_line(value)}")
-    show_evidence(candidate.evidence)
+    show_evidence(labels.as_it_happened(candidate.evidence, (opened or knowledge()).run))
     for doubt in labels.doubts(candidate):
         out(f"  ! {one_line(doubt)}", fg="yellow")
+    for other in (opened or knowledge()).compared(candidate):
+        if other.conflicts and other.text:
+            out(f"    {one_line(other.name)}: {one_line(other.text, 400)}")
     if trial := (opened or knowledge()).trial(candidate):
         out(f"\n{trial_text(trial)}")
     if candidate.path:
@@ -114,9 +109,9 @@ def say_doubts(candidate: Candidate) -> None:
     """Before the person is asked to accept it."""
     if doubts := labels.doubts(candidate):
         for quote in labels.quotes_in(candidate.evidence)[:_QUOTES_SHOWN]:
-            say(f"> {one_line(quote.text, 400)}")
+            say_verbatim(f"> {one_line(quote.text, 400)}")
         for doubt in doubts:
-            say(f"! {one_line(doubt)}", fg="yellow")
+            say_verbatim(f"! {one_line(doubt)}", fg="yellow")
     if likeness := labels.likeness(candidate):
         say(f"It is {one_line(likeness)}.")
 
@@ -132,7 +127,7 @@ def show_evidence(evidence: Sequence[Evidence]) -> None:
 def announce_purge(lines: list[str]) -> None:
     say("A purge cannot be undone. This one removes:")
     for line in lines:
-        say(f"  {line}")
+        say_verbatim(f"  {line}")
 
 
 def report_purge(purge: Purge) -> None:

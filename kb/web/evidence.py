@@ -1,9 +1,9 @@
 """Quotes among the words that surround them in their run."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from kb import KnowledgeBase, Run, labels
+from kb import Evidence, KnowledgeBase, Run, labels
 
 _AROUND = 140
 
@@ -35,20 +35,17 @@ class Cited(NamedTuple):
         yield _shortened(text[shown:], head=_AROUND, tail=0), False
 
 
-def cited(knowledge: KnowledgeBase, quotes: Iterable[labels.Quote]) -> list[Cited]:
-    """The passages of one run come in the order in which they happened: a failure before its fix."""
-    found: dict[tuple[int, int, Passage], Cited] = {}
-    runs: dict[str, int] = {}
-    for quote in quotes:
+def cited(knowledge: KnowledgeBase, evidence: Sequence[Evidence], most: int | None = None) -> list[Cited]:
+    found: dict[tuple[str, Passage], Cited] = {}
+    for quote in labels.quotes_in(labels.as_it_happened(evidence, knowledge.run))[:most]:
         run = knowledge.run(quote.sources[0])
-        holding = (pair for pair in enumerate(_passages(run) if run else ()) if quote.text in pair[1].text)
-        position, passage = next(holding, (-1, Passage("", quote.text)))
-        place = (runs.setdefault(quote.sources[0], len(runs)), position, passage)
-        card = found.setdefault(place, Cited([], run, passage, []))
+        holding = (each for each in (_passages(run) if run else ()) if quote.text in each.text)
+        passage = next(holding, Passage("", quote.text))
+        card = found.setdefault((quote.sources[0], passage), Cited([], run, passage, []))
         card.sources.extend([source for source in quote.sources if source not in card.sources])
         start = passage.text.index(quote.text)
         card.spans.append((start, start + len(quote.text)))
-    return [found[place] for place in sorted(found, key=lambda place: place[:2])]
+    return list(found.values())
 
 
 def _passages(run: Run) -> Iterator[Passage]:

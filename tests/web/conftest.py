@@ -17,10 +17,10 @@ ORIGIN = "http://127.0.0.1:8123"
 class Visitor:
     """Asks the application in this process, as the page's own links and forms do."""
 
-    def __init__(self):
+    def __init__(self, repository=None):
         self.access = Access()
         self.client = TestClient(
-            application(self.access, partial(KnowledgeBase, approve=lambda _: True)), ORIGIN
+            application(self.access, partial(KnowledgeBase, repository, approve=lambda _: True)), ORIGIN
         )
 
     def get(self, where="/", code=200, **query):
@@ -29,6 +29,13 @@ class Visitor:
     def post(self, candidate, action, code=200, **form):
         address = self.access.address(f"/candidates/{candidate.id}/{action}")
         data = {"version": candidate.version} | form
+        return self.opened(self.client.post(address, data=data, headers={"Origin": ORIGIN}), code)
+
+    def mend(self, note, action, code=200, seen=None, **form):
+        """Sends a form about a note, from the page `seen` or else from the note's page as it is now."""
+        version = re.search(r'name="version" value="(\w*)"', (seen or self.get("/note", path=note)).text)[1]
+        address = self.access.address(f"/note/{action}", path=note)
+        data = {"version": version} | form
         return self.opened(self.client.post(address, data=data, headers={"Origin": ORIGIN}), code)
 
     @staticmethod

@@ -69,6 +69,18 @@ def test_markdown_hides_nothing_and_fetches_nothing(markdown, shown):
     assert not any(part in html for part in ("<img", "<!--", "style=", 'href="javascript'))
 
 
+def test_links_with_a_label_or_a_heading_lead_there(visitor, repo):
+    write(repo / "memories/a.md", "[[b|the other]] [[b#Set up it!]] [c](b.md#set-up-it) [[#End]] [d](#end)\n\n# End\n")
+    write(repo / "memories/b.md", "## Set up `it`!\n\n## Set up it\n")
+    page, other = visitor.get("/note", path="memories/a.md"), visitor.access.address("/note", path="memories/b.md")
+    assert ">the other</a>" in page.text
+    assert page.addresses.count(f"{other}#h-set-up-it") == 2
+    assert page.addresses.count("#h-end") == 2
+    assert 'id="h-end"' in page.text
+    target = visitor.get("/note", path="memories/b.md").text
+    assert 'id="h-set-up-it"' in target and 'id="h-set-up-it-1"' in target
+
+
 def test_notes_are_found_in_every_project_and_by_kind(visitor, knowledge):
     fill(knowledge)
     found = visitor.get("/notes", q="incident").words

@@ -3,9 +3,9 @@ from html import unescape
 
 import pytest
 
-from kb.candidates.labels import Quote
+from kb import Evidence
 from kb.web.evidence import cited
-from tests.helpers import all_git_objects, commit_note, write
+from tests.helpers import all_git_objects, commit_note, concluded, write
 
 
 def typed_text(response):
@@ -145,16 +145,19 @@ def test_a_form_far_past_the_limit_is_refused(visitor, candidate):
     assert "over 1 MB" in visitor.post(candidate, "edit", 413, content="x" * 8_000_000).words
 
 
-def test_text_survives_an_edit_made_elsewhere_and_replaces_it_only_when_saved_again(
+def test_text_survives_an_edit_made_elsewhere_and_replaces_it_only_on_request(
     visitor, candidate, knowledge
 ):
     theirs = knowledge.edit_candidate(candidate.id, "Deploys freeze on Mondays.\n")
-    assert version_in(visitor.post(candidate, "preview", content="Mine.")) == candidate.version
+    assert version_in(visitor.post(candidate, "preview", 409, content="Mine.")) == candidate.version
     page = visitor.post(candidate, "edit", 409, content="Deploys freeze on Sundays.")
     assert typed_text(page) == "Deploys freeze on Sundays."
     assert "<del>Mondays</del>" in page.text
     assert knowledge.candidate(candidate.id) == theirs
-    visitor.post(candidate, "edit", content=typed_text(page), version=version_in(page))
+    visitor.post(candidate, "edit", 409, content=typed_text(page), version=version_in(page))
+    knowledge.edit_candidate(candidate.id, "Deploys freeze on Tuesdays.\n")
+    visitor.post(candidate, "edit", 409, content=typed_text(page), replace=theirs.version)
+    visitor.post(candidate, "edit", content=typed_text(page), replace=knowledge.candidate(candidate.id).version)
     assert "Sundays" in knowledge.candidate(candidate.id).content
 
 
@@ -187,7 +190,44 @@ def test_quotes_from_one_tool_call_share_a_card(knowledge):
     output = "npm error code ENOENT\n" + "npm error detail\n" * 40 + "Could not read package.json"
     failed = {"name": "bash", "input": "npm test", "ok": False, "output": output}
     run = knowledge.record({"request": "Run the tests", "tools": [failed]})
-    quotes = [Quote(text, [run.id]) for text in ("package.json", "npm test", "read package")]
+    quotes = [Evidence(run.id, text) for text in ("package.json", "npm test", "read package")]
     (card,) = cited(knowledge, quotes)
     assert [text for text, is_quoted in card.pieces if is_quoted] == ["npm test", "read package", ".json"]
     assert len("".join(text for text, _ in card.pieces)) < len(output) / 2
+
+
+def test_an_obsolete_candidates_diff_starts_from_the_note_as_it_is_now(visitor, update, repo, kb):
+    commit_note(repo, update.path, "Deploys freeze on Sundays.\n")
+    for shown in (visitor.get().words, kb("show", update.id).stdout):
+        assert "Sundays" in shown and "Thursdays" in shown
+        assert "Fridays" not in shown
+
+
+def test_a_rejected_candidate_can_still_be_purged(visitor, candidate, knowledge, repo):
+    knowledge.reject(candidate.id, "incorrect")
+    [purge] = [each for each in visitor.get(status="rejected").addresses if "/purge" in each]
+    assert "cannot be undone" in visitor.opened(visitor.client.get(purge)).words
+    visitor.post(candidate, "reject", 409, reason="duplicate")
+    visitor.post(candidate, "reject", reason="sensitive")
+    assert b"Fridays" not in all_git_objects(repo)
+
+
+def test_a_purge_leaves_another_candidate_of_the_run_its_source(visitor, knowledge):
+    said = ["The vault code is kept in the blue drawer.", "Amounts are stored in cents."]
+    run = knowledge.record({"id": "r7", "request": " ".join(said), "agent": "atlas"})
+    result = concluded(knowledge, [run], [{"text": text, "quotes": {"r7": text}} for text in said])
+    secret, other = sorted(map(knowledge.candidate, result.candidates), key=lambda each: "cents" in each.content)
+    page = visitor.post(secret, "reject", reason="sensitive", next=other.id)
+    assert f"<mark>{said[1]}</mark>" in page.text
+    assert "run r7" in page.words
+    assert "blue drawer" not in page.text
+
+
+def test_a_fix_comes_after_the_command_that_failed(visitor, knowledge, kb):
+    failed = {"name": "bash", "input": "pytest -x", "ok": False, "output": "bash: pytest: command not found"}
+    run = knowledge.record({"request": "Test it", "tools": [failed, {"name": "bash", "input": "uv run pytest -x"}]})
+    knowledge.review(run_ids=[run.id])
+    words = visitor.get().words
+    assert words.index("bash failed") < words.index("bash worked")
+    shown = kb("show", knowledge.candidates()[0].id).stdout
+    assert shown.index("> pytest -x") < shown.index("> uv run pytest -x")

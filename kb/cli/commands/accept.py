@@ -25,11 +25,12 @@ def command(id: str, no_guard: bool) -> None:
             if not candidate.only_guards:
                 say(f"For the lesson alone: `kb accept {candidate.id} --no-guard`")
     accepted = knowledge().accept(candidate.id, version=candidate.version, guard=not no_guard)
-    out(f"Accepted {accepted.id} in {accepted.commit[:7]}: {accepted.path}")
+    name = knowledge().name_of(accepted.repository, accepted.path)
+    out(f"Accepted {accepted.id} in {accepted.commit[:7]}: {name}")
     if accepted.team:
         say(f"The next `kb sync` pushes it to the team at {accepted.team}.")
     if caution := knowledge().out_of_reach(accepted):
-        say(f"{caution} Change its `scope` with `kb edit {shlex.quote(accepted.path)}`.")
+        say(f"{caution} Change that with `kb scope {shlex.quote(name)} PROJECT`.")
     elif accepted.content and not accepted.note.applies_in(knowledge().place.names):
         project = shlex.quote(knowledge().short_name(accepted.note.scope))
         say(f"Agents get it in its own project. To see it from here: kb recall --project {project}")

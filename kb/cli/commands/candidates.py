@@ -4,7 +4,8 @@ import click
 
 from kb import CandidateStatus
 from kb.cli.options import json_option, knowledge
-from kb.cli.terminal import out_json, say
+from kb.cli.projects import say_what_waits
+from kb.cli.terminal import out_json
 from kb.cli.views import list_candidates, trial_as_json
 
 
@@ -14,7 +15,7 @@ from kb.cli.views import list_candidates, trial_as_json
 )
 @json_option
 def command(status: Any, as_json: bool) -> None:
-    """List proposed lessons, the best attested first.
+    """List proposed lessons project by project, the best attested first.
 
     A `possible` lesson stays out of the queue until it comes up in a second session.
 
@@ -26,7 +27,6 @@ def command(status: Any, as_json: bool) -> None:
         out_json(
             [candidate.as_json() | trial_as_json(knowledge().trial(candidate)) for candidate in candidates]
         )
-    elif candidates:
-        list_candidates(candidates)
     else:
-        say("There are none." if status else "No candidates wait. `kb review` looks for lessons.")
+        list_candidates(candidates)
+        say_what_waits(candidates, status)

@@ -4,7 +4,7 @@ import click
 
 from kb.base.display import counted
 from kb.cli.options import json_option, knowledge
-from kb.cli.terminal import out, out_json, say
+from kb.cli.terminal import advise, out_json, say
 
 
 @click.command()
@@ -24,7 +24,7 @@ def command(as_json: bool) -> None:
         out_json([asdict(problem) for problem in problems])
     else:
         for problem in problems:
-            out(str(problem))
+            advise(str(problem))
         say(
             f"{counted(errors, 'error')}, {counted(len(problems) - errors, 'warning')}."
             if problems

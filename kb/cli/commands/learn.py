@@ -40,4 +40,4 @@ def command(
     except AlreadyKnown as known:
         say(str(known))
     else:
-        out(f"Learned {lesson.path} in {lesson.commit[:7]}.")
+        out(f"Learned {knowledge().name_of(lesson.repository, lesson.path)} in {lesson.commit[:7]}.")

@@ -6,7 +6,7 @@ from kb import LoggedReview
 from kb.base.clock import local
 from kb.base.display import counted, one_line
 from kb.cli.options import json_option, knowledge
-from kb.cli.terminal import out, out_json, say
+from kb.cli.terminal import advise, out, out_json, say
 
 
 @click.command()
@@ -38,7 +38,7 @@ def _print_review(review: LoggedReview) -> None:
         facts.append(f"{counted(review.requests, 'request')}, US${review.cost_usd:.4f}")
     out(f"review {review.id}  {', '.join(filter(None, facts))}", fg="yellow")
     if review.status != "completed":
-        out(f"  {review.status_in_words}. {one_line(review.message)}")
+        advise(f"  {review.status_in_words}. {one_line(review.message)}")
     elif not review.kept:
         out("  Nothing new." if review.dropped else "  Nothing to keep.")
     for kept in review.kept:

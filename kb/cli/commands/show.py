@@ -27,15 +27,17 @@ def command(name: str, as_json: bool) -> None:
             )
         return show_candidate(candidate, patch)
     try:
-        note = knowledge().note(name)
+        found = knowledge().note_details(name)
     except NotFound:
         raise neither(name) from None
+    note = found.note
     # An agent may be the reader, so a secret that withholds the note is not printed either.
     text = redact(note.text)
     trial = knowledge().trial(note) if text == note.text else None
     if as_json:
         about = {
             "path": note.path,
+            "repository": found.root,
             "kind": note.kind,
             "description": redact(note.description),
             "scope": note.scope,
@@ -45,6 +47,10 @@ def command(name: str, as_json: bool) -> None:
     out(text.removeprefix("\ufeff").replace("\r\n", "\n").rstrip("\n"))
     if trial:
         say_verbatim(f"\n{trial_text(trial)}")
+    if found.uncommitted:
+        say("It has an uncommitted edit. `kb commit` keeps it.")
+    for file in found.files:
+        say_verbatim(f"Also in this skill: {(found.root / note.path).parent / file}")
     for problem in note.problems:
         say(str(problem))
     return None

@@ -8,7 +8,7 @@ from kb import TRENDS, Decisions, NoteStats, Stats, dollars
 from kb.base.display import counted
 from kb.cli.options import json_option, knowledge
 from kb.cli.tables import out_table
-from kb.cli.terminal import out, out_json, say
+from kb.cli.terminal import advise, out, out_json, say
 
 _USUAL_ROWS = 20
 
@@ -41,7 +41,7 @@ def command(everything: bool, as_json: bool) -> None:
             fg="red",
         )
     if flagged:
-        out("  A clearer wording may help: `kb edit NOTE`.")
+        advise("  A clearer wording may help: `kb edit NOTE`.")
         out()
     for line in (*_decided(stats.decisions), _spent(stats)):
         out(line)

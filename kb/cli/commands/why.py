@@ -1,4 +1,5 @@
 from dataclasses import asdict
+from shlex import quote
 
 import click
 
@@ -6,7 +7,7 @@ from kb import KbError
 from kb.base.clock import local_day
 from kb.base.display import one_line
 from kb.cli.options import json_option, knowledge
-from kb.cli.terminal import out, out_json, say
+from kb.cli.terminal import advise, out, out_json, say
 from kb.cli.views import candidate_named, show_evidence
 
 
@@ -22,7 +23,8 @@ def command(note: str, as_json: bool) -> None:
     candidate = candidate_named(note)
     if candidate and candidate.status != "accepted":
         raise KbError(f"{candidate.id} has not been accepted. `kb show {candidate.id}` gives its evidence.")
-    origins = knowledge().why(candidate.path if candidate else note)
+    found = knowledge().note_details(knowledge().name_of(candidate.repository, candidate.path) if candidate else note)
+    origins = knowledge().why(found.name)
     if as_json:
         return out_json(
             [asdict(each.entry) | {"why": each.why, "evidence": asdict(each)["evidence"]} for each in origins]
@@ -51,4 +53,7 @@ def command(note: str, as_json: bool) -> None:
             out("Its quote is not on this machine: evidence stays where the run was reviewed.")
     if not origins:
         say("That note has never been committed. `kb commit` keeps it.")
+    elif found.uncommitted:
+        out()
+        advise(f"It was since edited by hand, and that is from none of these. `kb diff {quote(found.name)}` shows the edit.")
     return None

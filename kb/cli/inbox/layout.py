@@ -11,7 +11,7 @@ from kb.base.display import counted, one_line, printable
 from kb.cli.inbox.viewport import Paragraph, Styled
 
 # So that the diff starts on the first screen, long evidence goes below it.
-_QUOTES_ABOVE, _CHARACTERS_ABOVE, _LINES_ABOVE = 2, 400, 5
+_QUOTES_ABOVE, _CHARACTERS_ABOVE, _LINES_ABOVE = 3, 400, 5
 _CALLS_SHOWN = 3
 _SIGNS = {"added": ("+", "green", "{+%s+}"), "removed": ("-", "red", "[-%s-]")}
 RULE_END = len(" 99% · Space for more ") + 3

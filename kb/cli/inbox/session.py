@@ -5,6 +5,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
+from dataclasses import replace
 from functools import partial
 
 from rich.text import Text
@@ -73,7 +74,7 @@ class Session:
         trial = self._knowledge.trial(candidate)
         self._guard_is_optional = trial is not None and not candidate.only_guards
         text = layout.candidate_text(
-            candidate,
+            replace(candidate, evidence=tuple(labels.as_it_happened(candidate.evidence, self._knowledge.run))),
             change,
             caution,
             self._knowledge.compared(candidate),

@@ -61,7 +61,7 @@ def one(visit: Visit, code: int = 200, notice: Notice | None = None) -> Response
         links=links,
         scopes=labels.scopes_besides(note.scope, knowledge.projects()),
         origins=[
-            (origin, cited(knowledge, labels.quotes_in(origin.evidence)[:_QUOTES_SHOWN]))
+            (origin, cited(knowledge, origin.evidence, _QUOTES_SHOWN))
             for origin in origins[:_ORIGINS_SHOWN]
         ],
         earlier=len(origins[_ORIGINS_SHOWN:]),

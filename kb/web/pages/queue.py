@@ -64,7 +64,7 @@ def _page(
         queue=Paged(listed[start : start + PAGE_SIZE], start, len(listed)),
         previous=listed[at - 1] if at else None,
         next=listed[(at + 1) % len(listed)] if len(listed) > 1 else None,
-        evidence=cited(knowledge, labels.quotes_in(candidate.evidence)),
+        evidence=cited(knowledge, candidate.evidence),
         diff=diffs.shown(
             knowledge.change(candidate).edits if candidate.path else (), bool(visit.asked("whole"))
         ),
