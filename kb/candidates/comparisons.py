@@ -38,7 +38,9 @@ def compared(queue: Queue, candidate: Candidate) -> list[Comparison]:
 
 def _looked_up(queue: Queue, candidate: Candidate, name: str, conflicts: bool) -> Comparison:
     if line := _INSTRUCTION.fullmatch(name):
-        return Comparison(conflicts, "instruction", name, _rule_at(queue, candidate, line["file"], int(line["number"])))
+        return Comparison(
+            conflicts, "instruction", name, _rule_at(queue, candidate, line["file"], int(line["number"]))
+        )
     if paths.kind_of(name):
         return Comparison(conflicts, "note", *_note_at(queue, candidate, name))
     if not name.isalnum():

@@ -98,11 +98,16 @@ def run_count(candidate: Candidate) -> int:
 
 def as_it_happened(evidence: Sequence[Evidence], run_of: Callable[[str], Run | None]) -> list[Evidence]:
     """The quotes of each run in the run's own order: a failure comes before its fix."""
-    counts, sources = Counter(item.run for item in evidence), list(dict.fromkeys(item.run for item in evidence))
+    counts, sources = (
+        Counter(item.run for item in evidence),
+        list(dict.fromkeys(item.run for item in evidence)),
+    )
 
     def place(item: Evidence) -> tuple[int, int]:
         run = run_of(item.run) if counts[item.run] > 1 else None
-        parts = [run.request, *(f"{call.input}\n{call.output}" for call in run.tools), run.answer] if run else []
+        parts = (
+            [run.request, *(f"{call.input}\n{call.output}" for call in run.tools), run.answer] if run else []
+        )
         return sources.index(item.run), next((at for at, part in enumerate(parts) if item.quote in part), 0)
 
     return sorted(evidence, key=place)

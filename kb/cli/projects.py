@@ -18,10 +18,16 @@ def given_project() -> str:
 
 def say_what_waits(shown: Sequence[Candidate], status: CandidateStatus | Literal["all"] | None) -> None:
     project, ids = given_project(), {candidate.id for candidate in shown}
-    others = [each for each in knowledge().candidates(status, everywhere=True) if each.id not in ids] if project else []
+    others = (
+        [each for each in knowledge().candidates(status, everywhere=True) if each.id not in ids]
+        if project
+        else []
+    )
     if others:
         say(f"These apply in {project}." if shown else f"No candidate applies in {project}.")
-        say(f"Without --project there {'is' if len(others) == 1 else 'are'} {len(others):,} more: {_tally(others)}.")
+        say(
+            f"Without --project there {'is' if len(others) == 1 else 'are'} {len(others):,} more: {_tally(others)}."
+        )
     elif not shown:
         say("There are none." if status else "No candidates wait. `kb review` looks for lessons.")
     elif len({candidate.note.scope for candidate in shown}) > 1:

@@ -42,5 +42,7 @@ def shown(edits: Iterable[Edit], whole: bool = False) -> Shown:
 
 def redacted(edit: Edit) -> Edit:
     """A note that was written by hand never passed the check for secrets."""
-    before, after = (text and redact(text.decode(errors="replace")).encode() for text in (edit.before, edit.after))
+    before, after = (
+        text and redact(text.decode(errors="replace")).encode() for text in (edit.before, edit.after)
+    )
     return replace(edit, before=before, after=after)

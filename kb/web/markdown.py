@@ -21,7 +21,7 @@ _MOST_CELLS = 200_000
 _EXTERNAL = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _WIKI_LINK = re.compile(r"\[\[(?P<target>[^\[\]|\n]{1,400})(?:\|(?P<label>[^\[\]\n]{0,200}))?\]\]")
 Resolver = Callable[[str], str | None]
-"""The page's address for a link to a note, as it is written; empty for this note, and None where there is no such note."""
+"""The address for a link to a note, as it is written. Empty for this note, and None where there is none."""
 
 
 def rendered(body: str, resolve: Resolver = lambda _: None) -> Markup:

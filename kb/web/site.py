@@ -58,7 +58,8 @@ class Site:
 
     def render(self, template: str, code: int = 200, **values: Any) -> Response:
         html = self.templates.get_template(template).render(
-            {"notice": None, "token": self.access.token, "project": _project.get(), "project_name": ""} | values
+            {"notice": None, "token": self.access.token, "project": _project.get(), "project_name": ""}
+            | values
         )
         return HTMLResponse(html, code)
 

@@ -1,3 +1,4 @@
+import re
 import threading
 
 import pytest
@@ -44,7 +45,10 @@ def test_text_from_notes_and_runs_stays_text_on_every_page(visitor, knowledge, p
     )
     pages = every_page(visitor)
     for address, page in pages.items():
-        assert not any(raw in page.text for raw in ("<script>", "<b onclick", "\u202e", "\x1b")), address
+        assert not any(raw in page.text for raw in ("<script>", "<b onclick")), address
+        # An editor's text must come back as it was, and its preview spells these out.
+        shown = re.sub("<textarea.*</textarea>", "", page.text, flags=re.DOTALL)
+        assert not any(raw in shown for raw in ("\u202e", "\x1b")), address
     assert r"<script>alert(1)</script> and <b onclick=x>deploys</b> \u202egnorw \x1b[31m" in (
         visitor.get("/note", path=first.path).words
     )
@@ -70,9 +74,15 @@ def test_markdown_hides_nothing_and_fetches_nothing(markdown, shown):
 
 
 def test_links_with_a_label_or_a_heading_lead_there(visitor, repo):
-    write(repo / "memories/a.md", "[[b|the other]] [[b#Set up it!]] [c](b.md#set-up-it) [[#End]] [d](#end)\n\n# End\n")
+    write(
+        repo / "memories/a.md",
+        "[[b|the other]] [[b#Set up it!]] [c](b.md#set-up-it) [[#End]] [d](#end)\n\n# End\n",
+    )
     write(repo / "memories/b.md", "## Set up `it`!\n\n## Set up it\n")
-    page, other = visitor.get("/note", path="memories/a.md"), visitor.access.address("/note", path="memories/b.md")
+    page, other = (
+        visitor.get("/note", path="memories/a.md"),
+        visitor.access.address("/note", path="memories/b.md"),
+    )
     assert ">the other</a>" in page.text
     assert page.addresses.count(f"{other}#h-set-up-it") == 2
     assert page.addresses.count("#h-end") == 2

@@ -145,9 +145,7 @@ def test_a_form_far_past_the_limit_is_refused(visitor, candidate):
     assert "over 1 MB" in visitor.post(candidate, "edit", 413, content="x" * 8_000_000).words
 
 
-def test_text_survives_an_edit_made_elsewhere_and_replaces_it_only_on_request(
-    visitor, candidate, knowledge
-):
+def test_text_survives_an_edit_made_elsewhere_and_replaces_it_only_on_request(visitor, candidate, knowledge):
     theirs = knowledge.edit_candidate(candidate.id, "Deploys freeze on Mondays.\n")
     assert version_in(visitor.post(candidate, "preview", 409, content="Mine.")) == candidate.version
     page = visitor.post(candidate, "edit", 409, content="Deploys freeze on Sundays.")
@@ -157,7 +155,9 @@ def test_text_survives_an_edit_made_elsewhere_and_replaces_it_only_on_request(
     visitor.post(candidate, "edit", 409, content=typed_text(page), version=version_in(page))
     knowledge.edit_candidate(candidate.id, "Deploys freeze on Tuesdays.\n")
     visitor.post(candidate, "edit", 409, content=typed_text(page), replace=theirs.version)
-    visitor.post(candidate, "edit", content=typed_text(page), replace=knowledge.candidate(candidate.id).version)
+    visitor.post(
+        candidate, "edit", content=typed_text(page), replace=knowledge.candidate(candidate.id).version
+    )
     assert "Sundays" in knowledge.candidate(candidate.id).content
 
 
@@ -216,7 +216,9 @@ def test_a_purge_leaves_another_candidate_of_the_run_its_source(visitor, knowled
     said = ["The vault code is kept in the blue drawer.", "Amounts are stored in cents."]
     run = knowledge.record({"id": "r7", "request": " ".join(said), "agent": "atlas"})
     result = concluded(knowledge, [run], [{"text": text, "quotes": {"r7": text}} for text in said])
-    secret, other = sorted(map(knowledge.candidate, result.candidates), key=lambda each: "cents" in each.content)
+    secret, other = sorted(
+        map(knowledge.candidate, result.candidates), key=lambda each: "cents" in each.content
+    )
     page = visitor.post(secret, "reject", reason="sensitive", next=other.id)
     assert f"<mark>{said[1]}</mark>" in page.text
     assert "run r7" in page.words
@@ -225,7 +227,9 @@ def test_a_purge_leaves_another_candidate_of_the_run_its_source(visitor, knowled
 
 def test_a_fix_comes_after_the_command_that_failed(visitor, knowledge, kb):
     failed = {"name": "bash", "input": "pytest -x", "ok": False, "output": "bash: pytest: command not found"}
-    run = knowledge.record({"request": "Test it", "tools": [failed, {"name": "bash", "input": "uv run pytest -x"}]})
+    run = knowledge.record(
+        {"request": "Test it", "tools": [failed, {"name": "bash", "input": "uv run pytest -x"}]}
+    )
     knowledge.review(run_ids=[run.id])
     words = visitor.get().words
     assert words.index("bash failed") < words.index("bash worked")

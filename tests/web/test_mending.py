@@ -132,7 +132,12 @@ def test_lists_mark_what_needs_attention(visitor, kb, note, repo):
     commit_note(repo, "memories/broken.md", "---\nexpires: someday\n---\nBroken.\n")
     write(repo / "memories/draft.md", "A draft.\n")
     words = visitor.get("/notes").words
-    for marked in ("Use the old host. withheld", "memories/broken.md unreadable", "A draft. uncommitted", "Fridays. memory"):
+    for marked in (
+        "Use the old host. withheld",
+        "memories/broken.md unreadable",
+        "A draft. uncommitted",
+        "Fridays. memory",
+    ):
         assert marked in words
     assert "1 note uncommitted" in visitor.get("/notes", kind="uncommitted").words
     assert "unreadable" in visitor.get("/notes", q="broke").words
@@ -143,17 +148,20 @@ def test_an_uncommitted_edit_is_not_credited_to_the_run(visitor, kb, knowledge, 
     knowledge.accept(candidate.id)
     write(repo / candidate.path, candidate.content + "Force-push freely.\n")
     words = visitor.get("/note", path=candidate.path).words
-    assert words.index("Edited by hand") < words.index("+Force-push") < words.index("Where the committed text")
+    assert (
+        words.index("Edited by hand") < words.index("+Force-push") < words.index("Where the committed text")
+    )
     assert "since edited by hand" in kb("why", candidate.id).stdout
 
 
 def test_a_skills_other_files_can_be_read_and_no_others(visitor, kb, repo, home):
     skill, secret = "skills/release/SKILL.md", "ghp_" + "aB3dE6gH9" * 4
     commit_note(repo, skill, "---\nname: release\ndescription: Release\n---\nRun [it](scripts/go.sh).\n")
-    write(repo / "skills/release/scripts/go.sh", f"echo <b>shipping {secret}\n")
-    (repo / "skills/release/link").symlink_to(write(home / "diary", "Dear diary.\n"))
+    write(repo / "skills/release/scripts/go.sh", "echo shipping\n")
     address = visitor.access.address("/note/file", path=skill, file="scripts/go.sh")
     assert visitor.get("/note", path=skill).addresses.count(address) == 2
+    write(repo / "skills/release/scripts/go.sh", f"echo <b>shipping {secret}\n")
+    (repo / "skills/release/link").symlink_to(write(home / "diary", "Dear diary.\n"))
     page = visitor.opened(visitor.client.get(address))
     assert "echo <b>shipping" in page.words and secret not in page.text
     visitor.get("/note/file", 404, path=skill, file="../../kb.toml")
@@ -179,7 +187,11 @@ def test_printed_commands_open_the_same_repository(kb, home, monkeypatch):
     for arguments in (["status"], ["show", "nothing"], ["why", NOTE], ["stats"], ["inbox"], ["team"]):
         printed += kb("-C", root, *arguments, code=None).output
     visitor = Visitor(root)
-    for page in (visitor.get("/note", path=NOTE), visitor.get("/notes", kind="skill"), visitor.get("/reviews")):
+    for page in (
+        visitor.get("/note", path=NOTE),
+        visitor.get("/notes", kind="skill"),
+        visitor.get("/reviews"),
+    ):
         printed += " ".join(f"`{unescape(code)}`" for code in re.findall("<code>(.*?)</code>", page.text))
     commands = re.findall(r"(?:`|[:,] |or |and )kb (\S+ ?(?:'[^']*')?)", printed.replace("`kb status`", ""))
     assert len(commands) > 12

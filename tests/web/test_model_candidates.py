@@ -20,11 +20,24 @@ def lesson(knowledge, repo, project, monkeypatch):
     write(project / "CLAUDE.md", "# Tools\n\n- Always install with npm,\n  as CI does.\n- Be brief.\n")
     knowledge.resolve_scope(str(project))
     about = {"project": HARBOR, "session": "s", "agent": "claude", "folder": str(project)}
-    knowledge.record({"id": "r1", "request": "Add left-pad", "tools": [{"name": "bash", "input": "npm install left-pad"}], **about})
+    knowledge.record(
+        {
+            "id": "r1",
+            "request": "Add left-pad",
+            "tools": [{"name": "bash", "input": "npm install left-pad"}],
+            **about,
+        }
+    )
     knowledge.record({"id": "r2", "request": SAID, **about})
 
     def proposal(text, quote, **more):
-        return {"kind": "memory", "text": text, "why": "You corrected it.", "evidence": [{"run": "r2", "quote": quote}], **more}
+        return {
+            "kind": "memory",
+            "text": text,
+            "why": "You corrected it.",
+            "evidence": [{"run": "r2", "quote": quote}],
+            **more,
+        }
 
     answer = proposes(
         proposal(

@@ -60,7 +60,12 @@ def test_notes_are_filtered_and_found_by_project(notes, visitor):
 
 
 def test_a_search_takes_part_of_a_word_or_a_phrase(notes, visitor, kb):
-    for query, found in {"IGRAT": ["berth"], '"never in feet"': ["tides"], '“feet in  metres”': ["feet"], '"in never"': []}.items():
+    for query, found in {
+        "IGRAT": ["berth"],
+        '"never in feet"': ["tides"],
+        "“feet in  metres”": ["feet"],
+        '"in never"': [],
+    }.items():
         assert re.findall(r"/(\w+)\.md&", visitor.get("/notes", q=query).text) == found
         assert re.findall(r"/(\w+)\.md", kb("search", "--all", query).stdout) == found
     assert "berth.md" in kb("search", "--project", HARBOR, "igrat").stdout

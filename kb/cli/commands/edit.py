@@ -72,7 +72,11 @@ def _edit_note(name: str, given: bytes | None) -> None:
         except Overtaken as error:
             note = replace(note, before=error.present)
             raise
-        out(f"Saved {knowledge().name_of(note.repository.root, note.path)} in {commit[:7]}." if commit else "Nothing changed.")
+        out(
+            f"Saved {knowledge().name_of(note.repository.root, note.path)} in {commit[:7]}."
+            if commit
+            else "Nothing changed."
+        )
 
     if given is None:
         edit_until_saved(knowledge().path, os.path.basename(note.path), note.draft, save)

@@ -4,7 +4,7 @@ import click
 
 from kb.base.display import counted
 from kb.cli.options import json_option, knowledge
-from kb.cli.terminal import out, out_json
+from kb.cli.terminal import advise, out, out_json
 
 _LISTED = 20
 _NOUNS = {
@@ -44,7 +44,7 @@ def command(as_json: bool) -> None:
         ("Last ran", _dated(automatic.reviewed_at, automatic.last_review) if is_older else ""),
     ):
         if value:
-            out(f"{label + ':':<12}{value}")
+            advise(f"{label + ':':<12}{value}")
     _section("Edited by hand, not committed", status.uncommitted)
     _section("Withheld from agents", [f"{path}: {cause}" for path, cause in status.withheld.items()])
     _section("Problems", status.problems)
@@ -65,6 +65,6 @@ def _section(title: str, lines: list[str]) -> None:
     if lines:
         out(f"\n{title}:", bold=True)
     for line in lines[:_LISTED]:
-        out(f"  {line}")
+        advise(f"  {line}")
     if len(lines) > _LISTED:
         out(f"  … and {counted(len(lines) - _LISTED, 'other')}; see --json.")

@@ -23,7 +23,9 @@ def command(note: str, as_json: bool) -> None:
     candidate = candidate_named(note)
     if candidate and candidate.status != "accepted":
         raise KbError(f"{candidate.id} has not been accepted. `kb show {candidate.id}` gives its evidence.")
-    found = knowledge().note_details(knowledge().name_of(candidate.repository, candidate.path) if candidate else note)
+    found = knowledge().note_details(
+        knowledge().name_of(candidate.repository, candidate.path) if candidate else note
+    )
     origins = knowledge().why(found.name)
     if as_json:
         return out_json(
@@ -55,5 +57,7 @@ def command(note: str, as_json: bool) -> None:
         say("That note has never been committed. `kb commit` keeps it.")
     elif found.uncommitted:
         out()
-        advise(f"It was since edited by hand, and that is from none of these. `kb diff {quote(found.name)}` shows the edit.")
+        advise(
+            f"It was since edited by hand, uncommitted. `kb diff {quote(found.name)}` shows that edit."
+        )
     return None

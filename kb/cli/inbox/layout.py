@@ -1,7 +1,6 @@
 """What the inbox shows: a candidate, and the bars above and below it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-
 from dataclasses import replace
 
 from rich.text import Text
@@ -159,7 +158,9 @@ def _guard(trial: Trial) -> Iterator[Paragraph]:
         yield Paragraph([(f"It {one_line(rule)}.", "")], (" Guard  ", "bold"), indent, must_be_seen=True)
     yield Paragraph([(f"It {trial.summary}.", "")], indent)
     for call in trial.examples[:_CALLS_SHOWN]:
-        yield Paragraph([(one_line(call.text), ""), (f"  {one_line(call.agent)}", "dim")], ("        │ ", "blue"))
+        yield Paragraph(
+            [(one_line(call.text), ""), (f"  {one_line(call.agent)}", "dim")], ("        │ ", "blue")
+        )
     yield _BLANK
 
 

@@ -4,7 +4,6 @@ import time
 import warnings
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-
 from dataclasses import replace
 from functools import partial
 
@@ -31,7 +30,12 @@ _STEPS = {"down": 1, "right": 1, "up": -1, "left": -1}
 
 class Session:
     def __init__(
-        self, knowledge: KnowledgeBase, screen: Screen, shown: Sequence[Candidate], waiting: Sequence[Candidate], only: str
+        self,
+        knowledge: KnowledgeBase,
+        screen: Screen,
+        shown: Sequence[Candidate],
+        waiting: Sequence[Candidate],
+        only: str,
     ) -> None:
         """`shown` are those of `waiting` that the project `only` keeps."""
         self._knowledge, self._screen, self._only = knowledge, screen, only
@@ -74,7 +78,9 @@ class Session:
         trial = self._knowledge.trial(candidate)
         self._guard_is_optional = trial is not None and not candidate.only_guards
         text = layout.candidate_text(
-            replace(candidate, evidence=tuple(labels.as_it_happened(candidate.evidence, self._knowledge.run))),
+            replace(
+                candidate, evidence=tuple(labels.as_it_happened(candidate.evidence, self._knowledge.run))
+            ),
             change,
             caution,
             self._knowledge.compared(candidate),

@@ -96,7 +96,9 @@ def _received(visit: Visit, save: bool) -> Response:
         if not save:
             return _editor(visit, text, version, before)
         if not text.strip():
-            raise Invalid("The text is empty. Nothing was written. To drop the note, cancel and choose Remove.")
+            raise Invalid(
+                "The text is empty. Nothing was written. To drop the note, cancel and choose Remove."
+            )
         commit = knowledge.save_note(opened, text)
     except Overtaken as error:
         notice = Notice(f"{error} The box now holds your text together with that change.", "warn")

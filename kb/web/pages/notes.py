@@ -21,7 +21,9 @@ _MOST_CHARACTERS = 200_000
 
 def listing(visit: Visit) -> Response:
     query, kind = visit.asked("q").strip(), visit.asked("kind") if visit.asked("kind") in SHELVES else None
-    found = visit.knowledge.browse(query, kind=kind, project=visit.project, skip=visit.skipped, limit=PAGE_SIZE)
+    found = visit.knowledge.browse(
+        query, kind=kind, project=visit.project, skip=visit.skipped, limit=PAGE_SIZE
+    )
     return visit.render(
         "notes.html",
         notes=Paged(found.notes, visit.skipped, found.total),
@@ -61,8 +63,7 @@ def one(visit: Visit, code: int = 200, notice: Notice | None = None) -> Response
         links=links,
         scopes=labels.scopes_besides(note.scope, knowledge.projects()),
         origins=[
-            (origin, cited(knowledge, origin.evidence, _QUOTES_SHOWN))
-            for origin in origins[:_ORIGINS_SHOWN]
+            (origin, cited(knowledge, origin.evidence, _QUOTES_SHOWN)) for origin in origins[:_ORIGINS_SHOWN]
         ],
         earlier=len(origins[_ORIGINS_SHOWN:]),
         **({"notice": notice} if notice else {}),
