@@ -57,7 +57,7 @@ class Dialogue:
         if not word or self._event.name in self._client.unseen_events:
             return ""
         waiting = self._waiting_here()
-        if any(each.key == self._open for each in waiting):
+        if any(each.key == self._open and each.answers for each in waiting):
             return ""
         left = questions.left_for_inbox(self._home.state_dir) if waiting else set()
         new = [each for each in waiting if each.key not in self._shown and each.id not in left]

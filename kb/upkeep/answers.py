@@ -52,7 +52,7 @@ def _decide(queue: Queue, shown: Candidate, answer: str, client: str, session: s
         queue, shown.id, lambda _: True, shown.version, shell=shell, guard=answer != NO_GUARD
     )
     record = Session(queue.repository.home.state_dir, client, session)
-    record.owed.add(accepted.path)
+    record.owed.add(f"{accepted.repository}/{accepted.path}")
     record.save()
     how = {EVERYWHERE: " for everywhere", NO_GUARD: " without its guard"}.get(answer, "")
     team = f" It is for the team at {accepted.team}." if accepted.team else ""

@@ -117,8 +117,8 @@ def test_a_preference_typed_into_claude_reaches_the_others_in_another_clone(
         claude.wait_for(ANSWER)
         (candidate,) = eventually(knowledge.candidates)
         claude.enter("Thanks.")
-        claude.wait_for("1 candidate awaits your review")
-    assert not [request for request in server.requests if "awaits your review" in request.text]
+        claude.wait_for("Keep it?")
+    assert not [request for request in server.requests if "Keep it?" in request.text]
     clone = make_project(home / "clone", "git@github.com:acme/harbor.git")
     assert "imperative mood" not in ask("codex", "Hello.", folder=clone)
     kb("accept", candidate.id, "--yes")

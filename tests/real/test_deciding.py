@@ -19,13 +19,15 @@ pytestmark = clients.needs_clients
 CORRECTION, LESSON = "no, pnpm", "Use pnpm in this project, never npm."
 OPTIONS = {
     "claude": ["--permission-mode", "acceptEdits", "--allowedTools=Bash"],
-    "codex": ["-m", "gpt-5.5", "-s", "danger-full-access"],
+    "codex": ["-s", "danger-full-access"],
     "gemini": ["-m", "gemini-2.5-pro"],
 }
 
 
 def runs_command(client, line):
-    return calls(("Bash", {"command": line}) if client == "claude" else ("exec_command", {"cmd": line}))
+    if client == "claude":
+        return calls(("Bash", {"command": line}))
+    return calls(("exec", f"text((await tools.exec_command({json.dumps({'cmd': line})})).output)"))
 
 
 def finds_the_lesson(request):
