@@ -222,11 +222,12 @@ class KnowledgeBase:
         *names: str,
         path: PathLike | None = None,
         project: str | None = None,
+        folder: PathLike | None = None,
         confirm: connection_changes.Confirm,
         notify: Callable[[str], None] = warnings.warn,
     ) -> connection_changes.ConnectionResult:
         """Undo `connect`; with no name, everywhere. It works even after the repository at `path` was deleted."""
-        return connection_changes.disconnect(chosen_root(path), names, project, confirm, notify)
+        return connection_changes.disconnect(chosen_root(path), names, project, folder, confirm, notify)
 
     def own_agent_offer(self) -> offers.OwnAgentOffer | None:
         """The terms on which the person's own agents would review. None if none is installed."""

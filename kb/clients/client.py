@@ -40,6 +40,8 @@ class Event(NamedTuple):
     """A subagent for which the client loads no instruction file."""
     touched: tuple[str, ...] = ()
     """The files that the agent has worked on since its last prompt, from a plugin that has no log to point to."""
+    is_borrowed: bool = False
+    """It came through another client's hooks. This one is not connected, so its logs are left alone."""
 
 
 class HookReply(NamedTuple):
@@ -78,6 +80,8 @@ class Client:
     """
     unseen_events: tuple[str, ...] = ()
     """The ends of a turn at which it shows no notice."""
+    has_telling_name = True
+    """A program of that name on PATH is this client."""
     can_review = False
     """Its folder has a `reviewer.py`."""
 
@@ -97,6 +101,14 @@ class Client:
         One that it may not load is left out, since kb withholds from an agent what these files say.
         """
         return read_all(folders_down_to(folder, checkout), "AGENTS.md")
+
+    def borrower(self, payload: Mapping[str, Any]) -> str:
+        """The name of another client that runs this one's hooks, if the payload is that client's."""
+        return ""
+
+    def ignores(self, name: str, payload: Mapping[str, Any]) -> bool:
+        """Whether kb has no use for this call, though `name` is one of `events`."""
+        return False
 
     def read_event(self, name: str, payload: Mapping[str, Any]) -> Event:
         """`name` is one of `events`."""
@@ -142,6 +154,10 @@ class Client:
         """`answer_word`, or a command that suits better. Empty where no person would see a question."""
         return self.answer_word if event.session and event.session == event.conversation else ""
 
+    def reply_lines(self, event: Event, reply: HookReply) -> list[dict[str, Any]]:
+        """All that the hook prints, for a client that reads more than one object."""
+        return [output] if (output := self.format_reply(event, reply)) else []
+
     def remember_session(self, state_dir: Path, event: Event) -> None:
         """Keep what a hook can see of the session and its log does not say."""
 
@@ -157,6 +173,11 @@ class Client:
 def folder_from(variable: str, default: str) -> Path:
     """The folder that an environment variable names."""
     return Path(os.path.abspath(os.path.expanduser(os.environ.get(variable) or default)))
+
+
+def is_vs_code_log(transcript: object) -> bool:
+    """VS Code runs other clients' hooks, and only this tells its payloads from theirs."""
+    return isinstance(transcript, str) and "github.copilot-chat/" in transcript.lower()
 
 
 def _text(payload: Mapping[str, Any], key: str) -> str:

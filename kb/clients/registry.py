@@ -11,6 +11,9 @@ PROJECT_SKILLS = {
     "codex": SHARED_SKILLS,
     "gemini": SHARED_SKILLS,
     "opencode": SHARED_SKILLS,
+    "copilot": SHARED_SKILLS,
+    "pi": SHARED_SKILLS,
+    "cursor": SHARED_SKILLS,
 }
 NAMES = tuple(PROJECT_SKILLS)
 

@@ -4,9 +4,6 @@ import os
 
 from kb.clients.registry import all_clients
 
-# Agents that kb has no client for.
-_OTHER_MARKERS = {"CURSOR_AGENT": "cursor"}
-
 
 def agent_shell(ignoring: str = "") -> str:
     """The agent's name, or nothing. An agent can unset its variable, so this is a record and no guard.
@@ -14,7 +11,7 @@ def agent_shell(ignoring: str = "") -> str:
     `ignoring` is the client whose hook is asking, since a client may set its variables for hooks too.
     """
     clients = (client for client in all_clients() if client.name != ignoring)
-    for markers in (*(client.shell_markers for client in clients), _OTHER_MARKERS):
+    for markers in (client.shell_markers for client in clients):
         for variable, agent in markers.items():
             if os.environ.get(variable):
                 return agent

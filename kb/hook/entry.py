@@ -19,7 +19,7 @@ from kb.clients.registry import NAMES, client_named
 from kb.hook import dialogue, jobs, questions, replies, skills
 from kb.hook.guards import denials
 from kb.hook.jobs import NOTES, Job
-from kb.hook.payloads import read_event, read_input
+from kb.hook.payloads import answerable, read_event, read_input
 from kb.store.local import hook_failures
 
 SOURCES = (*NAMES, "git", NOTES)
@@ -62,7 +62,8 @@ def answer(source: str, folder: str | None) -> None:
                 home.state_dir.mkdir(mode=0o700, exist_ok=True)
             if client is None:
                 _answer_git(home, source)
-            elif event := read_event(client, payload):
+            elif call := answerable(client, payload, home.state_dir):
+                client, event = call
                 label = f"{source} {event.kind} hook"
                 _answer_client(home, client, event)
     except (Exception, Overdue, KeyboardInterrupt) as error:
@@ -105,7 +106,7 @@ def _give_notes(home: Home, client: Client, event: Event) -> None:
         _say_no_notes(client, event, str(error))
         return
     _print(client, event, reply)
-    if event.kind == "start":
+    if event.kind == "start" and not event.is_borrowed:
         # Picks up what a closed terminal or a restart left undone.
         jobs.submit(home, Job(client.name, started=True))
     elif index_is_behind or questions.are_behind(home.state_dir):
@@ -121,7 +122,7 @@ def _say_no_notes(client: Client, event: Event, cause: str) -> None:
 
 
 def _print(client: Client, event: Event, reply: HookReply) -> None:
-    if output := client.format_reply(event, reply):
+    for output in client.reply_lines(event, reply):
         print(json.dumps(output), flush=True)
 
 

@@ -14,6 +14,7 @@ from kb.hook.recall.context import active_skills
 from kb.hook.recall.instructions import is_copy_of_skill
 from kb.index.index import Index
 from kb.notes.catalog import load_catalog
+from kb.store.local.connections import Connection
 
 # The needless `./` in a link's target tells kb's links from those that a person made to the same place.
 _MARK = "/./"
@@ -22,7 +23,7 @@ _OPENING, _CLOSING = b"# >>> kb skills >>>\n", b"# <<< kb skills <<<\n"
 
 class Linker:
     def __init__(
-        self, indexes: Sequence[Index], clients: dict[str, str], saved: Mapping[str, list[str]]
+        self, indexes: Sequence[Index], clients: Sequence[Connection], saved: Mapping[str, list[str]]
     ) -> None:
         self._indexes, self._home, self.clients = indexes, indexes[0].home, clients
         self._catalog = load_catalog(self._home.state_dir, strict=False)
@@ -61,7 +62,8 @@ class Linker:
         }
 
     def _link_everywhere(self) -> None:
-        wanted, in_use = self._wanted(Place(GLOBAL, (), None), everywhere=True), set(self.clients.values())
+        wanted = self._wanted(Place(GLOBAL, (), None), everywhere=True)
+        in_use = {each.skills for each in self.clients}
         # One of the folders may be a link to the other.
         real = {os.path.realpath(folder) for folder in in_use}
         for folder in sorted(self.folders | in_use):
@@ -76,7 +78,7 @@ class Linker:
         if not wanted and str(root) not in self.checkouts:
             return
         folders = {name: (root / name).resolve() for name in set(PROJECT_SKILLS.values())}
-        in_use = {folders[PROJECT_SKILLS[client]] for client in self.clients}
+        in_use = {folders[PROJECT_SKILLS[each.client]] for each in self.clients}
         before, linked = self._links_in(root), []
         self.checkouts.add(str(root))
         # A link out of the checkout could lead to the folder that every project reads.

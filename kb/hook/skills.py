@@ -13,7 +13,7 @@ from kb.hook import small_files
 from kb.hook.skill_links import Linker
 from kb.index.index import Index
 from kb.index.refresh import consult
-from kb.store.local.connections import GIT, connections
+from kb.store.local.connections import GIT, Connection, connections
 from kb.store.local.state import State
 from kb.store.lock import Busy, lock_at
 from kb.store.projects.registry import Projects
@@ -66,15 +66,14 @@ def link_at(indexes: Sequence[Index], place: Place) -> bool:
         return bool(linker and linker.changed)
 
 
-def _clients(home: Home) -> dict[str, str]:
-    """Each connected client, and its folder for the skills that hold everywhere."""
+def _clients(home: Home) -> list[Connection]:
     found = connections(home.state_dir).values()
-    return {each.client: each.skills for each in found if each.client != GIT}
+    return [each for each in found if each.client != GIT]
 
 
 def _has_links(home: Home) -> bool:
     """A second worktree of the repository shares its state, and is not where the links lead."""
-    connected = [each for each in connections(home.state_dir).values() if each.client != GIT]
+    connected = _clients(home)
     if home.git_dir != home.common_dir and all(each.root != str(home.root) for each in connected):
         return False
     return bool(connected) or (home.state_dir / _LEDGER).exists()

@@ -1,4 +1,4 @@
-"""Reads logs into the run store. LogPass anything twice adds nothing."""
+"""Reads logs into the run store. Reading anything twice adds nothing."""
 
 import io
 import os
@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -23,6 +24,7 @@ from kb.logs.report import IngestReport
 from kb.logs.unreadable import note_unread
 from kb.runs.ids import key_of
 from kb.runs.places import Placer
+from kb.store.local.connections import connections
 from kb.store.local.state import State
 
 __all__ = ["IngestReport", "ingest"]
@@ -55,7 +57,9 @@ def ingest(
     restore = sources is not None and not automatic
     clients = NAMES if only_clients is None else only_clients
     causes: dict[str, str] = {}
-    found = list(_sweep(clients, report, causes) if sources is None else _named(sources, cursors, report))
+    found = list(
+        _sweep(state, clients, report, causes) if sources is None else _named(sources, cursors, report)
+    )
     placer = Placer(state, project, None if sources is None else default_folder)
     if sources is None and default_folder:
         # Makes the folder a known checkout, for logs that give only its hash.
@@ -77,6 +81,8 @@ def ingest(
             report.note(log.name, cause)
         if log.path and (log.is_expected or not cause):
             causes[os.path.abspath(log.path)] = cause
+        elif log.database and cause:
+            causes[os.path.abspath(log.database)] = cause
         done += log.version[1] if log.version else 0
         advance(0)
     note_unread(state, causes)
@@ -120,7 +126,7 @@ def _is_current(cursor: Cursor, log: Log) -> bool:
 
 
 def _read(context: IngestContext, log: Log, content: Content, cursor: Cursor | None) -> str:
-    """Why the log could not be read, or "" if it was."""
+    """Why some or all of the log could not be read, or "" if it was."""
     log_pass = LogPass(context, log, cursor)
     try:
         if isinstance(content, OpenLog):
@@ -136,7 +142,7 @@ def _read(context: IngestContext, log: Log, content: Content, cursor: Cursor | N
         return f"cannot be read: {error.strerror}"
     except KbError as error:
         return str(error)
-    return ""
+    return log_pass.doubt
 
 
 def _version(status: os.stat_result) -> tuple[int, ...]:
@@ -158,16 +164,22 @@ def _files(paths: Iterable[Path], report: IngestReport) -> Iterator[Source]:
             yield _file(path, status), None
 
 
-def _sweep(clients: Collection[str], report: IngestReport, causes: dict[str, str]) -> Iterator[Source]:
+def _sweep(
+    state: State, clients: Collection[str], report: IngestReport, causes: dict[str, str]
+) -> Iterator[Source]:
     """The person's own sessions in each client. `causes` gets each database, with why it cannot be read."""
+    connected = connections(state.path.parent).values()
     for name in (name for name in NAMES if name in clients):
         reader, title = reader_of(name), client_named(name).title
-        paths = (path for path in reader.find_logs() if unpacked_name(path).endswith(reader.log_endings))
+        folders = [Path(each.folder) for each in connected if each.client == name]
+        found = dict.fromkeys(chain(reader.find_logs(), *map(reader.logs_in, folders)))
+        paths = (path for path in found if unpacked_name(path).endswith(reader.log_endings))
         for log, content in _files(paths, report):
             yield replace(log, is_expected=True), content
         for database in reader.find_databases():
             for session in database.sessions:
-                yield Log(title, key_of(name, session.id), (0, 1, session.updated_ms * 10**6)), session
+                version = (0, 1, session.updated_ms * 10**6)
+                yield Log(title, key_of(name, session.id), version, database=database.path), session
             causes[os.path.abspath(database.path)] = database.problem
             if database.problem:
                 report.note(title, database.problem)

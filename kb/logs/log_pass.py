@@ -13,6 +13,7 @@ from kb.base.clock import moment
 from kb.base.errors import Invalid
 from kb.base.json_shapes import Record
 from kb.clients.readers.reader import Found, Reader, Resume, Turn
+from kb.clients.readers.shapes import shows_a_model
 from kb.logs.cursors import Cursor, Cursors, check_of
 from kb.logs.formats import READERS, reader_for
 from kb.logs.native import NativeReader
@@ -46,6 +47,8 @@ class OpenLog:
         self.passed_over = 0
         """How many records came before the first that a reader knows."""
         self.faults: list[str] = []
+        self.shows_a_model = False
+        """One of the records so far is a model's, so the log is no empty session."""
         if not format:
             self._sniff()
 
@@ -55,6 +58,7 @@ class OpenLog:
                 self.format, self.items = reader.format, chain([(position, record)], self.items)
                 return
             self.passed_over += 1
+            self.shows_a_model = self.shows_a_model or shows_a_model(record)
             if record is None or "type" not in record:
                 self.faults.append(self.fault(self.records.fault if record is None else "no `request` text"))
 
@@ -90,6 +94,8 @@ class Log:
     path: Path | None = None
     is_expected: bool = False
     """It lies where a client keeps its logs, so the person must hear of it if it is none."""
+    database: Path | None = None
+    """The one that holds it, where it is no file."""
 
 
 class LogPass:
@@ -100,6 +106,8 @@ class LogPass:
         self._counts: dict[str, int] = {}
         self._resumed = False
         self._first_batch = True
+        self.doubt = ""
+        """Why the log, though read, may hold more than it gave."""
 
     def read_file(self, file: BinaryIO) -> None:
         old, version = self._old, self._log.version
@@ -126,7 +134,8 @@ class LogPass:
             self._read(opened, READERS[opened.format](self._log.path, Resume()), 0)
             return
         # A session that was opened and left holds only a few records of the client's own.
-        if self._log.is_expected and (opened.faults or opened.passed_over > _BOOKKEEPING_RECORDS):
+        has_content = opened.faults or opened.shows_a_model or opened.passed_over > _BOOKKEEPING_RECORDS
+        if self._log.is_expected and has_content:
             cause = opened.records.document_fault or "it is damaged, or in a format that kb does not know"
             raise Invalid(f"cannot be read: {cause}")
         self._context.report.unknown_files += opened.is_unknown
@@ -145,6 +154,7 @@ class LogPass:
             try:
                 if record is None:
                     raise Invalid(records.fault)
+                opened.shows_a_model = opened.shows_a_model or shows_a_model(record)
                 feed(record, position)
             except Invalid as error:
                 if position >= seen_until:
@@ -160,7 +170,13 @@ class LogPass:
             self._cursor.settles_at, self._context.report.unfinished = settles_at, True
         else:
             reader.finish()
-        self._cursor.done = True
+            if opened.shows_a_model and not (reader.is_understood or self._resumed):
+                reader.doubt_shape("a conversation")
+        self.doubt = reader.doubt and f"{reader.doubt}. A newer kb may read it"
+        if self.doubt:
+            reader.resume = Resume()
+        # A log in doubt is read again, from its start, until a kb understands it.
+        self._cursor.done = not self.doubt
         self._context.report.files += 1
         self._save(opened, reader, records.whole_end)
 

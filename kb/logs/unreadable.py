@@ -21,7 +21,7 @@ def note_unread(state: State, causes: Mapping[str, str]) -> None:
 
 def unread_problems(state: State) -> list[str]:
     unread = [(path, cause) for path, cause in state.get(_KEY, {}).items() if os.path.lexists(path)]
-    problems = [f"No lessons can come from {printable(path)}: {cause}" for path, cause in unread[:_NAMED]]
+    problems = [f"Lessons may be missed in {printable(path)}: {cause}" for path, cause in unread[:_NAMED]]
     if len(unread) > _NAMED:
         more = counted(len(unread) - _NAMED, "more log")
         problems.append(f"{more} cannot be read. `kb ingest --json` lists them all.")

@@ -73,7 +73,8 @@ class _Group(NamedTuple):
 
 def _due(repository: Repository) -> Iterator[_Group]:
     """Counted by SQLite, since loading every run would slow `kb status`."""
-    connected = connections(repository.home.state_dir).values()
+    # Reversed, so that a client's first folder counts.
+    connected = reversed(connections(repository.home.state_dir).values())
     since = {client_named(each.client).agent: each.since for each in connected if each.client in NAMES}
     ignored = ignored_in(repository)
     for project, folder, agent, speaker, level, is_later, count in RunStore(repository.state).tally_due(

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
+from os import PathLike
 from pathlib import Path
 
 from kb.base.errors import KbError, NotApproved
 from kb.base.layout import locate
-from kb.clients.registry import NAMES
+from kb.clients.registry import NAMES, all_clients
 from kb.hook.skills import relink
 from kb.review.automatic.status import obstacles
 from kb.store.local.connections import GIT, connections
@@ -39,8 +40,9 @@ def connect(
 ) -> ConnectionResult:
     names = names or list(connection_plans.installed_clients())
     if not names:
+        *others, last = (client.title for client in all_clients())
         raise KbError(
-            "Found none of Claude Code, Codex, Gemini CLI and OpenCode. "
+            f"Found none of {', '.join(others)} and {last}. "
             "Name one, as in `kb connect claude`, or run `kb connect git` in a project."
         )
     connection_plans.require_startable()
@@ -61,27 +63,38 @@ def connect(
 
 
 def disconnect(
-    root: Path, names: Sequence[str], project: str | None, confirm: Confirm, notify: Notify
+    root: Path,
+    names: Sequence[str],
+    project: str | None,
+    only_in: str | PathLike[str] | None,
+    confirm: Confirm,
+    notify: Notify,
 ) -> ConnectionResult:
+    """`only_in` is one configuration folder of the one client that is named."""
+    folder = Path(only_in).expanduser().absolute() if only_in else None
+    if folder and (len(names) != 1 or GIT in names):
+        raise KbError(
+            "A folder is one client's. Name that client, as in `kb disconnect claude --folder DIR`."
+        )
     try:
         repository = Repository(locate(root))
     except KbError:
         # Its hooks outlive a deleted repository.
-        return _carry_out(_disconnections(None, root, names, project), confirm, notify)
+        return _carry_out(_disconnections(None, root, names, project, folder), confirm, notify)
     with closing(repository):
-        result = _carry_out(_disconnections(repository, root, names, project), confirm, notify)
+        result = _carry_out(_disconnections(repository, root, names, project, folder), confirm, notify)
         for problem in relink(repository.home):
             notify(problem)
     return result
 
 
 def _disconnections(
-    repository: Repository | None, root: Path, names: Sequence[str], project: str | None
+    repository: Repository | None, root: Path, names: Sequence[str], project: str | None, folder: Path | None
 ) -> list[Callable[[], Plan]]:
     def plan(name: str, checkout: Path | None = None) -> Plan:
         if name == GIT:
             return connection_plans.disconnect_git(repository, checkout or _checkout_of(project))
-        return connection_plans.disconnect_client(repository, name, root)
+        return connection_plans.disconnect_client(repository, name, root, folder)
 
     planners: list[Callable[[], Plan]] = [partial(plan, name) for name in dict.fromkeys(names or NAMES)]
     if repository and not names:

@@ -18,6 +18,7 @@ from kb.base.errors import Invalid, KbError
 from kb.base.files import read_whole, write_atomically
 from kb.base.git import git, try_git
 from kb.base.launcher import python_command
+from kb.clients.client import Client
 from kb.clients.installers.edits import Before, Edit, Unusable
 from kb.clients.installers.installer import ClientEdits, hook_command, installer_of
 from kb.clients.installers.plugin_files import PluginFile
@@ -56,7 +57,11 @@ def require_startable() -> None:
 
 
 def installed_clients() -> list[str]:
-    return [client.name for client in all_clients() if client.folder().is_dir() or shutil.which(client.name)]
+    return [client.name for client in all_clients() if client.folder().is_dir() or _is_on_path(client)]
+
+
+def _is_on_path(client: Client) -> bool:
+    return client.has_telling_name and shutil.which(client.name) is not None
 
 
 def connect_client(repository: Repository, name: str) -> Plan:
@@ -67,7 +72,14 @@ def connect_client(repository: Repository, name: str) -> Plan:
         edits.append(permission)
     if command:
         edits.append(command)
-    known = connections(repository.home.state_dir).get(client.name)
+    connected = _connections_of(repository, name)
+    known = next((each for each in connected if _is_same(each.hook_file, hooks.file)), None)
+    new = _connection(repository, name)._replace(
+        hook_file=str(hooks.file),
+        skills=str(client.skills_folder()),
+        settings=known.settings if known and known.settings else str(client.folder()),
+        is_further=known.is_further if known else any(not each.is_further for each in connected),
+    )
     before: dict[str, Before] = dict(known.before) if known else {}
     changes = _edit(edits, deepcopy(before), adding=True)
     if changes:
@@ -78,37 +90,54 @@ def connect_client(repository: Repository, name: str) -> Plan:
     def apply() -> None:
         # The files are read again, since the client may have saved them while the person was being asked.
         _edit(edits, before, adding=True, write=True)
-        new = _connection(repository, client.name)
-        _record(
-            repository,
-            new._replace(hook_file=str(hooks.file), skills=str(client.skills_folder()), before=before),
-        )
+        _record(repository, new._replace(before=before))
 
-    return Plan(client.title, changes, apply, installer.advice, client.name)
+    others = [
+        f"{folder} is not connected. `{installer.variable_for(folder)} kb connect {name}` adds it."
+        for folder in installer.other_folders()
+        if not any(_is_same(each.folder, folder) for each in connected)
+    ]
+    title = f"{client.title} in {new.folder}" if new.is_further else client.title
+    return Plan(title, changes, apply, " ".join([installer.advice, *others]), new.name)
 
 
-def disconnect_client(repository: Repository | None, name: str, root: Path) -> Plan:
-    """Without a repository, because it has been deleted, this still cleans the client's files."""
+def _connections_of(repository: Repository | None, client: str) -> list[Connection]:
+    """One for each of the client's configuration folders."""
+    connected = connections(repository.home.state_dir) if repository else {}
+    return [each for each in connected.values() if each.client == client]
+
+
+def _is_same(recorded: str, path: Path) -> bool:
+    """Links are followed only above it, since two folders may share one settings file."""
+    return Path(recorded).name == path.name and Path(recorded).parent.resolve() == path.parent.resolve()
+
+
+def disconnect_client(repository: Repository | None, name: str, root: Path, folder: Path | None) -> Plan:
+    """From all its configuration folders, or from one. Without a repository this still cleans its files."""
     client = client_named(name)
-    known = connections(repository.home.state_dir).get(client.name) if repository else None
-    before: dict[str, Before] = dict(known.before) if known else {}
+    known = [
+        each for each in _connections_of(repository, name) if not folder or _is_same(each.folder, folder)
+    ]
+    before: dict[str, Before] = {file: was for each in known for file, was in each.before.items()}
     edits = _wherever_connected(installer_of(name).edits(root), before)
+    if folder:
+        edits = [edit for edit in edits if str(edit.file) in before]
     changes = _edit(edits, before, adding=False)
-    if known:
-        changes.append(f"{known.skills}, and in projects: remove the skill links that no other client uses")
+    for skills in dict.fromkeys(each.skills for each in known):
+        changes.append(f"{skills}, and in projects: remove the skill links that no other client uses")
 
     def apply() -> None:
         _edit(edits, before, adding=False, write=True)
         if repository:
-            _forget(repository, client.name, client.name)
+            _forget(repository, [each.name for each in known], client.name)
             relink(repository.home)
         else:
             remove_links(client.skills_folder(), root)
         _remove_made_folders(before)
 
-    gone = known and not Path(known.hook_file).parent.is_dir() and Path(known.hook_file)
-    advice = f"{gone} could not be reached. If it has moved, kb's hooks are still in it." if gone else ""
-    return Plan(client.title, changes, apply, advice)
+    gone = [each.hook_file for each in known if not Path(each.hook_file).parent.is_dir()]
+    advice = (f"{file} could not be reached. If it has moved, kb's hooks are still in it." for file in gone)
+    return Plan(f"{client.title} in {folder}" if folder else client.title, changes, apply, " ".join(advice))
 
 
 def _wherever_connected(edits: ClientEdits, files: Iterable[str]) -> list[Edit]:
@@ -170,7 +199,7 @@ def disconnect_git(repository: Repository | None, checkout: Path) -> Plan:
             git_hooks.uninstall(checkout, git_hooks.PROJECT)
         if repository:
             name = _connection(repository, GIT)._replace(checkout=str(checkout)).name
-            _forget(repository, name, repository.projects.at(checkout).project)
+            _forget(repository, [name], repository.projects.at(checkout).project)
 
     advice = (
         f"{checkout} could not be reached. If it has moved, its hooks still call kb: "
@@ -191,12 +220,12 @@ def _record(repository: Repository, new: Connection) -> None:
         save_connections(repository.home.state_dir, connected | {new.name: new._replace(since=since)})
 
 
-def _forget(repository: Repository, name: str, source: str) -> None:
+def _forget(repository: Repository, names: list[str], source: str) -> None:
     with repository.locked():
         connected = connections(repository.home.state_dir)
-        if old := connected.pop(name, None):
+        if old := [connected.pop(name) for name in names if name in connected]:
             save_connections(repository.home.state_dir, connected)
-        for each in {source, old.project if old else source}:
+        for each in {source, *(connection.project for connection in old)}:
             forget_source(repository.state, each)
 
 

@@ -96,7 +96,7 @@ def _ingest(
         automatic=True,
     )
     # Lines that were skipped are not worth a word; a log that gave nothing at all is. A sweep keeps its own list.
-    if log and report.problems and not report.skipped_lines:
+    if log and report.problems and not (report.skipped_lines or report.files):
         name, problems = next(iter(report.problems.items()))
         record_failure(repository.home.state_dir, "reading of logs", KbError(f"{name}: {problems[0]}"))
     return report

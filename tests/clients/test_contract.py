@@ -24,7 +24,13 @@ LOGS = {
     "codex": ("codex/session.jsonl", ".codex/sessions/2026/12/31/rollout-1.jsonl"),
     "gemini": ("gemini/chats/session.jsonl", ".gemini/tmp/harbor/chats/session-1.jsonl"),
     "opencode": ("opencode/session.json", ".local/share/opencode/opencode.db"),
+    "copilot": ("copilot/session.jsonl", ".copilot/session-state/1/events.jsonl"),
+    "pi": ("pi/session.jsonl", ".pi/agent/sessions/--srv-harbor--/1.jsonl"),
+    # Cursor's log and payloads are written from its documentation and public logs.
+    "cursor": ("cursor/session.jsonl", ".cursor/projects/srv-harbor/agent-transcripts/1/1.jsonl"),
 }
+# For those that read context only from the top of a reply.
+CONTEXT_KEYS = {"copilot": "additionalContext", "cursor": "additional_context"}
 NOTE = "Keep answers short."
 
 
@@ -55,7 +61,7 @@ def payloads_of(name):
 def first_payload(name, kind, folder):
     events = client_named(name).events
     payload = next(each for each in payloads_of(name) if events.get(each["hook_event_name"]) == kind)
-    return json.dumps({**payload, "cwd": str(folder), "session_id": "s1"})
+    return json.dumps(payload | {"cwd": str(folder), "workspace_roots": [str(folder)], "session_id": "s1"})
 
 
 def files_in(home):
@@ -128,9 +134,12 @@ def test_a_session_gets_its_notes_once_from_a_hook_that_loads_only_its_own_clien
 
     ((event, reply),) = replies
     # Codex rejects a reply with any other key.
-    assert reply.keys() == {"hookSpecificOutput"}
-    assert reply["hookSpecificOutput"]["hookEventName"] == event
-    assert reply["hookSpecificOutput"]["additionalContext"].count(NOTE) == 1
+    assert reply.keys() == {CONTEXT_KEYS.get(name, "hookSpecificOutput")}
+    if name in CONTEXT_KEYS:
+        assert reply[CONTEXT_KEYS[name]].count(NOTE) == 1
+    else:
+        assert reply["hookSpecificOutput"]["hookEventName"] == event
+        assert reply["hookSpecificOutput"]["additionalContext"].count(NOTE) == 1
     parts = {module.removeprefix("kb.clients.") for module in loaded if module.startswith("kb.clients.")}
     assert {part.partition(".")[0] for part in parts} & set(NAMES) == {name}
     assert not parts & {f"{name}.log", f"{name}.settings", f"{name}.reviewer"}

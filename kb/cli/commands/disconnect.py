@@ -9,8 +9,9 @@ from kb.cli.terminal import out, say
 
 @click.command()
 @names_argument
+@click.option("--folder", metavar="DIR", help="Only this configuration folder of the client.")
 @yes_option
-def command(names: tuple[str, ...]) -> None:
+def command(names: tuple[str, ...], folder: str | None) -> None:
     """Take out what `kb connect` added. Your notes stay.
 
     With no name, every client and every project's Git. `git` is the project that you are in.
@@ -18,10 +19,16 @@ def command(names: tuple[str, ...]) -> None:
     \b
     kb disconnect
     kb disconnect codex
+    kb disconnect claude --folder ~/.claude-work
     """
     chosen = invocation()
     result = KnowledgeBase.disconnect(
-        *names, path=chosen.repository, project=chosen.project, confirm=confirm_plans, notify=say
+        *names,
+        path=chosen.repository,
+        project=chosen.project,
+        folder=folder,
+        confirm=confirm_plans,
+        notify=say,
     )
     for each in result.applied:
         if each.advice:

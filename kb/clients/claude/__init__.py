@@ -9,7 +9,7 @@ from kb.base.addresses import bare_address
 from kb.base.lazy_modules import load_modules_on_use
 from kb.clients.claude import answer_skill
 from kb.clients.claude.gateways import note_gateway
-from kb.clients.client import Client, Event, HookReply, folder_from
+from kb.clients.client import Client, Event, HookReply, folder_from, is_vs_code_log
 from kb.clients.instruction_files import (
     InstructionFile,
     folders_down_to,
@@ -65,6 +65,11 @@ class ClaudeCode(Client):
 
     def skills_folder(self) -> Path:
         return self.folder() / "skills"
+
+    def borrower(self, payload: Mapping[str, Any]) -> str:
+        if "cursor_version" in payload:
+            return "cursor"
+        return "copilot" if is_vs_code_log(payload.get("transcript_path")) else ""
 
     def read_event(self, name: str, payload: Mapping[str, Any]) -> Event:
         # The payload's `cwd` follows the agent's `cd`, perhaps into another project.

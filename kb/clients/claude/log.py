@@ -83,6 +83,7 @@ class ClaudeReader(Reader):
             self.has_no_person = (
                 position == 0 and self.path is not None and self.path.parent.name == "subagents"
             )
+            self.is_understood = True
             return
         if not self.folder and string(record.get("cwd")):
             self.describe(record)
@@ -114,6 +115,8 @@ class ClaudeReader(Reader):
 
     def _user(self, record: Record, position: int) -> None:
         content = mapping(record.get("message")).get("content")
+        if content is None:
+            self.doubt_shape("a prompt")
         blocks, turn = mappings(content), self.turn
         results = [block for block in blocks if block.get("type") == "tool_result"]
         if results and turn:

@@ -1,5 +1,7 @@
 """What kb adds to Claude Code's settings."""
 
+import os
+import shlex
 from pathlib import Path
 
 from kb.clients.claude import CLIENT, answer_skill
@@ -34,6 +36,17 @@ class ClaudeInstaller(Installer):
         if checkout:
             files += [checkout / ".claude/settings.json", checkout / ".claude/settings.local.json"]
         return switched_off({file: read_settings(file) for file in files}, "disableAllHooks", off=True)
+
+    def other_folders(self) -> list[Path]:
+        named = (*Path.home().glob(".claude*"), *folder_from("XDG_CONFIG_HOME", "~/.config").glob("claude*"))
+        return sorted(each for each in named if os.path.isdir(each / "projects") and each != CLIENT.folder())
+
+    def variable_for(self, folder: Path) -> str:
+        if folder == CLIENT.folder():
+            return ""
+        if folder == Path.home() / ".claude":
+            return "env -u CLAUDE_CONFIG_DIR"
+        return f"CLAUDE_CONFIG_DIR={shlex.quote(str(folder))}"
 
 
 INSTALLER = ClaudeInstaller()

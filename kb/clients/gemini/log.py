@@ -109,6 +109,8 @@ class GeminiReader(Reader):
 
     def _user(self, message: Record, position: int) -> None:
         parts, id = texts(message.get("content")), string(message.get("id"))
+        if "content" not in message:
+            self.doubt_shape("a prompt")
         if parts and parts[0].lstrip().startswith("<state_snapshot>"):
             self._compressed_at = moment(message.get("timestamp"))
             return

@@ -62,7 +62,7 @@ def starts_kb(command: object, subcommand: str) -> bool:
     return isinstance(line, str) and re.search(launch, line) is not None
 
 
-def _require(document: JsonText, keys: list[str], kind: type) -> None:
+def require(document: JsonText, keys: list[str], kind: type) -> None:
     found, parent = document.get(keys), document.get(keys[:-1])
     if keys[-1] not in parent or found is None:
         document.put(keys, kind())
@@ -85,9 +85,9 @@ class Hooks:
         return [["hooks"], *(["hooks", event] for event in self.handlers)]
 
     def add(self, document: JsonText) -> None:
-        _require(document, ["hooks"], dict)
+        require(document, ["hooks"], dict)
         for event, handler in self.handlers.items():
-            _require(document, ["hooks", event], list)
+            require(document, ["hooks", event], list)
             # In place, or last: Codex ties its approval of each hook to the hook's position.
             if not (found := self._own(document, event)):
                 matcher = {"matcher": self.matchers[event]} if event in self.matchers else {}
@@ -127,7 +127,7 @@ class Server:
         return [[self.key]]
 
     def add(self, document: JsonText) -> None:
-        _require(document, [self.key], dict)
+        require(document, [self.key], dict)
         if (found := document.get([self.key, SERVER])) is None:
             document.put([self.key, SERVER], self.entry)
         elif is_own_server(found):
@@ -170,8 +170,8 @@ class Permission:
         return [["permissions"], ["permissions", "allow"]]
 
     def add(self, document: JsonText) -> None:
-        _require(document, ["permissions"], dict)
-        _require(document, ["permissions", "allow"], list)
+        require(document, ["permissions"], dict)
+        require(document, ["permissions", "allow"], list)
         if self.tool not in (allowed := document.get(["permissions", "allow"])):
             document.put(["permissions", "allow", len(allowed)], self.tool)
 

@@ -1,6 +1,7 @@
 """What `kb connect` adds to a client's settings, and whether the client then runs kb's hooks."""
 
 import shlex
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from kb.base.layout import Home, checkout_at
 from kb.clients.client import HOOK_DEADLINE, Client
 from kb.clients.installers.edits import Edit, Hooks
 from kb.clients.installers.installed_hooks import installed_hooks, read_text
-from kb.clients.installers.launch_lines import QUIETLY, WITH_A_NOTICE, while_there_are_guards
+from kb.clients.installers.launch_lines import CANNOT_START, QUIETLY, or_replying, while_there_are_guards
 from kb.index.guard_files import guard_script
 from kb.store.local.connections import Connection
 
@@ -29,6 +30,8 @@ class ClientEdits(NamedTuple):
 class Installer:
     client: Client
     advice = "It takes effect in new sessions."
+    cannot_start: Mapping[str, str] = {"systemMessage": CANNOT_START}
+    """The reply at a session's start when kb has moved."""
 
     def edits(self, root: Path) -> ClientEdits:
         """`root` is the knowledge repository that the client is to use."""
@@ -46,6 +49,14 @@ class Installer:
         present = {hook.event for hook in installed_hooks(self.client, connection, comments=True)}
         return [event for event in self.client.events if present and event not in present]
 
+    def other_folders(self) -> list[Path]:
+        """Configuration folders on this machine that the person may use beside the one now named."""
+        return []
+
+    def variable_for(self, folder: Path) -> str:
+        """What to write before a command so that it is about this configuration folder, if anything."""
+        return ""
+
     def timeout(self, event: str) -> int:
         """How long the client waits for the hook, in the unit of its settings. Most count seconds."""
         return 2 * HOOK_DEADLINE
@@ -54,7 +65,7 @@ class Installer:
         """A hook for each of the client's events, in the shape that most clients' JSON settings share."""
         command, handlers = shlex.join(hook_command(self.client.name, root)), {}
         for event, kind in self.client.events.items():
-            on_failure = WITH_A_NOTICE if kind == "start" else QUIETLY
+            on_failure = or_replying(self.cannot_start) if kind == "start" else QUIETLY
             handlers[event] = {
                 "type": "command",
                 **other_keys,
@@ -85,6 +96,12 @@ def hook_gap(connection: Connection) -> str | None:
     lacks_guards = any(installer.client.events[event] == "call" for event in missing)
     effect = ", so guards stop nothing there" if lacks_guards else ""
     return f"lack {', '.join(missing)}{effect}. Run `kb connect {connection.client}` again."
+
+
+def aimed_at_folder(connection: Connection, advice: str) -> str:
+    """`advice`, with any `kb connect` in it made to reach this connection's folder."""
+    variable = installer_of(connection.client).variable_for(Path(connection.folder))
+    return advice.replace("`kb connect ", f"`{variable} kb connect ") if variable else advice
 
 
 def call_command(source: str, root: Path) -> list[str]:

@@ -3,14 +3,19 @@
 import json
 import re
 import shlex
+from collections.abc import Mapping
 
 _WORD = r"""(?:[^\s'"]|'[^']*'|"[^"]*")+"""
 _LAUNCH = re.compile(rf"(?<!\S){_WORD}(?: -\w+)* (?:-m kb|-S {_WORD}) hook \w+ -C {_WORD}")
 _TEST = re.compile(rf"(?<!\S)test -e {_WORD} && ")
-_CANNOT_START = "kb could not start, so this session has no notes. If kb has moved, run `kb connect` again."
+CANNOT_START = "kb could not start, so this session has no notes. If kb has moved, run `kb connect` again."
 # Should kb be moved or uninstalled, the agent still goes on.
 QUIETLY = " || true"
-WITH_A_NOTICE = f" || echo {shlex.quote(json.dumps({'systemMessage': _CANNOT_START}))}"
+
+
+def or_replying(reply: Mapping[str, str]) -> str:
+    """As QUIETLY, with a reply for the client."""
+    return f" || echo {shlex.quote(json.dumps(reply))}"
 
 
 def while_there_are_guards(script: str, command: str) -> str:

@@ -1,11 +1,12 @@
-"""OpenCode's sessions, as `opencode export` prints them."""
+"""OpenCode's sessions, as `opencode export` prints them, or version 2's `opencode session export`."""
 
 import re
 
 from kb.base.clock import moment
 from kb.base.json_shapes import Record, as_text, mapping, mappings, parsed, sequence, string
-from kb.clients.opencode.database import find_database
+from kb.clients.opencode.database import find_databases
 from kb.clients.opencode.slash_commands import opencode_templates
+from kb.clients.opencode.version_2 import as_version_1, is_version_2
 from kb.clients.readers.own_words import own_words_of, typed_answers
 from kb.clients.readers.reader import Reader, SessionDatabase, Turn
 from kb.clients.readers.templates import typed_part
@@ -13,7 +14,7 @@ from kb.runs.cleanup import REQUEST, clean_text
 from kb.runs.tool_calls import succeeded, tool_call
 from kb.runs.tools import is_shell
 
-_DENIED = ("The user rejected permission", "The user dismissed this question")
+_DENIED = ("The user rejected permission", "The user dismissed this question", "The user declined this tool")
 _NOT_RUN = ("The user has specified a rule", "Tool execution aborted")
 _OWN_SHELL = "The following tool was executed by the user"
 
@@ -23,7 +24,7 @@ class OpenCodeReader(Reader):
 
     @staticmethod
     def find_databases() -> list[SessionDatabase]:
-        return [find_database()]
+        return find_databases()
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -32,9 +33,12 @@ class OpenCodeReader(Reader):
     def feed(self, record: Record, position: int) -> None:
         self.close()
         self.is_document = True
+        if is_version_2(record):
+            record = as_version_1(record)
         info = mapping(record.get("info"))
         self.session, self.folder = string(info.get("id")), string(info.get("directory"))
         if info.get("parentID"):
+            self.is_understood = True
             return
         self._templates = opencode_templates(self.folder)
         # `opencode run` makes its sessions so that the agent cannot ask.
@@ -51,6 +55,8 @@ class OpenCodeReader(Reader):
 
     def _user(self, info: Record, parts: list[Record], position: int) -> None:
         written = [part for part in parts if part.get("type") == "text"]
+        if any("text" not in part or part["text"] is None for part in written):
+            self.doubt_shape("a prompt")
         typed = [
             _unquoted(string(part.get("text")))
             for part in written
@@ -69,7 +75,7 @@ class OpenCodeReader(Reader):
         # A fork gives its copies new ids, and keeps their times.
         key = (as_text(created), clean_text(own_words_of(typed), REQUEST)) if created else ()
         turn = self.begin(position, *key)
-        turn.time, turn.headless = created, self._headless
+        turn.time, turn.headless = created, self._headless or info.get("headless") is True
         turn.hear(words)
 
     def _assistant(self, turn: Turn, info: Record, parts: list[Record]) -> None:
@@ -123,7 +129,8 @@ class OpenCodeReader(Reader):
             turn.result(call_id, False, "", stopped=True)
             return not reason
         elif state.get("status") == "error":
-            turn.result(call_id, False, error, stopped=error.startswith(_NOT_RUN))
+            stopped = state.get("refused") is True or error.startswith(_NOT_RUN)
+            turn.result(call_id, False, error, stopped=stopped)
         return False
 
 

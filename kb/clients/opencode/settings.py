@@ -1,35 +1,36 @@
 """What kb adds to OpenCode's configuration folder."""
 
-import json
 from pathlib import Path
 
 from kb.base.files import read_whole
 from kb.clients.installers.edits import JsonEdit, Server
-from kb.clients.installers.installed_hooks import missing_hooks, read_text
-from kb.clients.installers.installer import ClientEdits, Installer, call_command, hook_command, server_command
-from kb.clients.installers.plugin_files import PluginFile
+from kb.clients.installers.installed_hooks import read_text
+from kb.clients.installers.installer import ClientEdits, server_command
+from kb.clients.installers.plugins import PluginInstaller
 from kb.clients.opencode import CLIENT
+from kb.clients.opencode.database import has_version_2
 from kb.store.local.connections import Connection
 
 _EARLIER_PLUGINS = ("ec70210996c1ee49",)
 
 
-class OpenCodeInstaller(Installer):
+class OpenCodeInstaller(PluginInstaller):
     client = CLIENT
 
     def edits(self, root: Path) -> ClientEdits:
-        template = Path(__file__).with_name("plugin.js").read_text("utf-8")
-        template = template.replace("@CALL_COMMAND@", json.dumps(call_command(CLIENT.name, root)))
-        command = hook_command(CLIENT.name, root)
+        source = Path(__file__).with_name("plugin.js")
         server = Server("mcp", {"type": "local", "command": server_command(root)})
         return ClientEdits(
-            hooks=PluginFile(CLIENT.folder() / "plugins/kb.js", template, command, _EARLIER_PLUGINS),
+            hooks=self.plugin(source, CLIENT.folder() / "plugins/kb.js", root, _EARLIER_PLUGINS),
             server=JsonEdit(_settings_file(), server, comments=True, trailing_commas=True),
         )
 
     def obstacle(self, connection: Connection, state_dir: Path, checkout: Path | None) -> str | None:
-        call = json.dumps(["hook", CLIENT.name, "-C", connection.root])[1:-1]
-        return None if call in read_text(Path(connection.hook_file)) else missing_hooks(CLIENT, [])
+        if removed := super().obstacle(connection, state_dir, checkout):
+            return removed
+        if "export default" not in read_text(Path(connection.hook_file)) and has_version_2():
+            return "are in a plugin that OpenCode 2 refuses. Run `kb connect opencode` again."
+        return None
 
 
 def _settings_file() -> Path:

@@ -9,8 +9,8 @@ from typing import Any, ClassVar, NamedTuple
 
 from kb.base.clock import moment
 from kb.base.guard import STOPPED
-from kb.base.json_shapes import Record
-from kb.runs.cleanup import FAILED_OUTPUT, FIRST_TOOLS, MAX_TOOLS, REQUEST, clean, clean_text
+from kb.base.json_shapes import Record, as_text
+from kb.runs.cleanup import FAILED_OUTPUT, FIRST_TOOLS, MAX_TOOLS, REQUEST, clean, clean_name, clean_text
 from kb.runs.ids import run_id
 from kb.runs.run import Run, RunStatus, ToolCall
 from kb.runs.tools import shows_files
@@ -151,6 +151,10 @@ class Reader:
         """Reading can resume right after the last record."""
         self.has_no_person = False
         """The log is a subagent's, so the rest need not be read."""
+        self.is_understood = False
+        """It has read an exchange, or knows why the log has none."""
+        self.doubt = ""
+        """Why runs may be missing or wrong: a version or shape that it does not know. `kb status` tells."""
         self.turn: Turn | None = None
         self._client_folder = _client_folder_of(path, self.log_places) if path else ""
         self._wanted = resume.wanted
@@ -162,6 +166,11 @@ class Reader:
     def find_logs() -> Iterable[Path]:
         """The files where the client keeps the person's sessions. Those with `log_endings` are read."""
         return ()
+
+    @classmethod
+    def logs_in(cls, folder: Path) -> Iterable[Path]:
+        """The same for a configuration folder that was connected, whatever the environment names now."""
+        return (path for place in cls.log_places for path in sorted(folder.glob(place)))
 
     @staticmethod
     def find_databases() -> Iterable[SessionDatabase]:
@@ -187,6 +196,15 @@ class Reader:
         """Take one record. Raises `Invalid` for one that the person should hear about."""
         raise NotImplementedError
 
+    def check_version(self, stated: object, known: int) -> None:
+        """A newer log is still read, as far as it can be."""
+        if stated is not None and not (type(stated) is int and stated <= known):
+            version = clean_name(as_text(stated))[:20]
+            self.doubt = f"its format is version {version}, and kb knows up to {known}"
+
+    def doubt_shape(self, what: str) -> None:
+        self.doubt = self.doubt or f"it holds {what} in a shape that kb does not know"
+
     def begin(self, position: int, *key: str) -> Turn:
         self.close()
         self.turn, self.is_between_runs = Turn(position, key, self.session), False
@@ -197,6 +215,8 @@ class Reader:
         if turn is None:
             return
         self.complete(turn)
+        is_cut_short = turn.stopped or turn.status == "failed"
+        self.is_understood |= bool(turn.answer or is_cut_short or (turn.words and turn.tools))
         request = "\n\n".join(turn.words)
         id = run_id(self.format, *(turn.key or self.content_key(turn)))
         # Only a turn that sets all the context for the next one is a place to resume from.

@@ -1,8 +1,10 @@
 """Tells new runs from history: what finished before its client, or its project's Git, was connected."""
 
+import os
 from functools import cache
 
 from kb.clients.registry import client_of_agent
+from kb.runs.run import Run
 from kb.store.local.connections import connections
 from kb.store.local.state import State
 from kb.store.repository import Repository
@@ -30,12 +32,15 @@ class Horizon:
         """For each client and project."""
         self.since |= {each.project or each.client: each.since for each in reversed(connected)}
         self.earliest = min(self.since.values(), default="")
+        self._folders = {os.path.realpath(each.folder): each.since for each in connected if each.is_further}
         self._names = cache(repository.projects.names)
 
-    def is_new(self, agent: str, project: str, finished_at: str) -> bool:
-        client = client_of_agent(agent)
+    def is_new(self, run: Run) -> bool:
+        client = client_of_agent(run.agent)
         if client is None or not self.since:
             # An agent of one's own has nothing to connect, nor has someone who only types `kb review --auto`.
-            return finished_at >= self.earliest
-        sources = (client.name, *self._names(project))
-        return any(finished_at >= self.since[source] for source in sources if source in self.since)
+            return run.finished_at >= self.earliest
+        # A client's second folder has a history of its own.
+        own = self._folders.get(run.client_folder) or self.since.get(client.name)
+        starts = (own, *map(self.since.get, self._names(run.project)))
+        return any(run.finished_at >= start for start in starts if start)

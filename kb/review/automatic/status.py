@@ -59,8 +59,12 @@ def automatic_status(repository: Repository, checkout: Path | None = None) -> Au
 
 def obstacles(repository: Repository, checkout: Path | None = None) -> dict[str, str]:
     """For each connection whose hooks do not run, the end of a sentence about them that says why."""
-    found = {name: _obstacle(repository, each, checkout) for name, each in _present(repository).items()}
-    return {name: cause for name, cause in found.items() if cause}
+    found = ((each, _obstacle(repository, each, checkout)) for each in _present(repository).values())
+    return {each.name: _aimed(each, cause) for each, cause in found if cause}
+
+
+def _aimed(connection: Connection, advice: str) -> str:
+    return advice if connection.client == GIT else installer.aimed_at_folder(connection, advice)
 
 
 def _present(repository: Repository) -> dict[str, Connection]:
@@ -71,7 +75,7 @@ def _present(repository: Repository) -> dict[str, Connection]:
 
 def _gaps(running: dict[str, Connection]) -> list[str]:
     found = {name: installer.hook_gap(each) for name, each in running.items() if each.client != GIT}
-    return [f"The hooks of {name} {gap}" for name, gap in found.items() if gap]
+    return [f"The hooks of {name} {_aimed(running[name], gap)}" for name, gap in found.items() if gap]
 
 
 def _own_hooks_missing(repository: Repository) -> list[str]:

@@ -71,7 +71,7 @@ def find_trigger(repository: Repository, settings: Settings, positions: Position
     ended = ended_sessions(repository.state)
 
     def is_new(run: Run) -> bool:
-        return horizon.is_new(run.agent, run.project, run.finished_at)
+        return horizon.is_new(run)
 
     new = (turn for turn in _unreviewed(repository, settings, since=horizon.earliest) if is_new(turn.run))
     turns = list(islice(new, MOST_RUNS))

@@ -1,6 +1,7 @@
 """What `kb connect` has set up, and since when. Hooks read this, so it needs no database."""
 
 import json
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,10 +30,20 @@ class Connection(NamedTuple):
     """With `checkout`, for Git only."""
     before: Mapping[str, Any] = {}
     """For each file that kb changed, what it takes to put it back. Never a setting's value."""
+    settings: str = ""
+    is_further: bool = False
+    """Another of the client's folders was connected before, and goes by the client's name alone."""
+
+    @property
+    def folder(self) -> str:
+        """The client's configuration folder. Older records name only the file of hooks in it."""
+        return self.settings or os.path.dirname(self.hook_file)
 
     @property
     def name(self) -> str:
-        return f"{GIT} in {self.checkout}" if self.client == GIT else self.client
+        if self.client == GIT:
+            return f"{GIT} in {self.checkout}"
+        return f"{self.client} in {self.folder}" if self.is_further else self.client
 
 
 def connections(state_dir: Path) -> dict[str, Connection]:

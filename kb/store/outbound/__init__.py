@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Ignored", "exported_files", "ignored_in", "is_private_file", "readable", "remember_export"]
 
-CLIENT_HOMES = (".claude", ".codex", ".gemini", ".agents", ".cursor", ".config/opencode")
+CLIENT_HOMES = (".claude", ".codex", ".gemini", ".agents", ".cursor", ".copilot", ".pi", ".config/opencode")
 PERSONAL_FILES = ("CLAUDE.local.md", "AGENTS.override.md")
 _EXPORTED = "exported_files"
 
