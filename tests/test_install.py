@@ -43,9 +43,9 @@ def test_the_demo_works_once_installed(tmp_path, home, source):
         [venv / "bin/kb", "demo"], capture_output=True, text=True, env=os.environ | {"TMPDIR": str(tmp_path)}
     )
     assert demo.returncode == 0, demo.stderr
-    assert "Run `npm test` inside `app/`" in demo.stdout.partition("<kb-context>")[2]
+    assert "kb stopped this call" in demo.stdout
     (repository,) = tmp_path.glob("kb-demo-*")
-    assert run_git(repository, "log", "-1", "--format=%an") == "demo-agent demo-1"
+    assert run_git(repository, "log", "-1", "--format=%an") == "demo-agent demo-8"
     assert not (home / "kb").exists()
     where = [venv / "bin/python", "-c", "from kb.base.layout import shipped; print(shipped('hooks'))"]
     hooks = Path(subprocess.run(where, capture_output=True, text=True, check=True).stdout.strip())

@@ -21,6 +21,7 @@ from kb.hook.sessions import Session
 from kb.index.database import index_file
 from kb.index.index import Index
 from kb.index.refresh import consult, lacks_changes
+from kb.notes import paths
 from kb.notes.catalog import load_catalog
 from kb.store.local import hook_failures
 from kb.store.local.settings_file import stored_settings
@@ -139,7 +140,8 @@ def _record(home: Home, event: Event, place: Place, contexts: list[Context], age
     notes = [note for context in contexts for note in context.notes]
     notes += agent.instructions.found if agent.instructions else ()
     with suppress(OSError):
-        record_given(home.state_dir, (note.path for note in notes), event.session, place.project)
+        names = (paths.name_in(home.root, note.root, note.path) for note in notes)
+        record_given(home.state_dir, names, event.session, place.project)
 
 
 def _notice(home: Home, client: Client, event: Event, place: Place) -> str:

@@ -50,6 +50,7 @@ class Match(NamedTuple):
     seq: int
     position: int
     """Among the calls of its run."""
+    run: str
     outcome: Outcome
 
 
@@ -86,7 +87,7 @@ def _catch_up(state: State, rules: Collection[Rule]) -> None:
     with state.transaction() as db:
         # The join leaves out a run that was purged or changed while it was being read.
         db.executemany(
-            "INSERT OR REPLACE INTO guard_matches SELECT ?1, finished_at, seq, ?3, ?4 FROM runs WHERE seq = ?2",
+            "INSERT OR REPLACE INTO guard_matches SELECT ?1, finished_at, seq, ?3, id, ?4 FROM runs WHERE seq = ?2",
             rows,
         )
         db.executemany(

@@ -4,9 +4,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from kb import KnowledgeBase
+from kb.base.guard import STOPPED
 from kb.store.local import usage
 from kb.upkeep.stats.report import Count, trend
 from tests.helpers import HARBOR, commit_note, concluded, make_project, run_git, spend, timestamp, write
+from tests.hook.client import hook
 
 PNPM = "Always use pnpm, never npm."
 NO_PACKAGE = "npm error enoent Could not read package.json: Error: ENOENT, open '{}/package.json'"
@@ -258,3 +260,56 @@ def test_a_rule_added_to_a_learned_note_is_not_counted_against_it(knowledge, lea
     monkeypatch.setenv("GIT_COMMITTER_DATE", hours(2))
     commit_note(repo, learned, (repo / learned).read_text() + "Never deploy on Fridays.\n")
     assert (only(knowledge).before, only(knowledge).after) == (Count(4, 6), Count(0, 0))
+
+
+GUARDED = f"---\nguards:\n  - command: npm install\n---\n{PNPM}\n"
+
+
+def test_stops_and_breaches_are_counted_from_the_calls(knowledge, repo, kb):
+    commit_note(repo, "memories/pnpm.md", GUARDED)
+    commit_note(repo, "memories/idle.md", "Berths are numbered from the north.\n")
+    denied = {**shell("npm install", f"{STOPPED} It breaks a lesson", ok=False), "stopped": True}
+    refused = {**shell("npm install", ok=False), "stopped": True}
+    turn(knowledge, "Before", -1, tools=[shell("npm install")])
+    turn(knowledge, "Add zod", 1, tools=[denied, shell("npm install zod"), refused, shell("pnpm install")])
+    turn(knowledge, "Elsewhere", 2, tools=[shell("npm install")], project=OTHER)
+    report = json.loads(kb("stats", "--json", "--project", HARBOR).stdout)
+    assert (report["stopped"], report["broken"], report["notes"][0]["concerns"]) == (1, 1, ["broken"])
+    shown = kb("stats").stdout
+    assert shown.startswith("! memories/pnpm.md was broken by 2 calls")
+    assert "idle.md" not in shown and "idle.md" in kb("stats", "--all").stdout
+
+
+def test_a_note_that_no_agent_ever_got_needs_attention(knowledge, learned, monkeypatch):
+    quiet_turns(knowledge, range(1, 10))
+    assert not only(knowledge).concerns
+    quiet_turns(knowledge, [10])
+    assert list(only(knowledge).concerns) == ["never_given"]
+    give(knowledge, monkeypatch, learned, "monday", 1)
+    assert not only(knowledge).concerns
+
+
+def test_a_contradiction_needs_attention_until_one_side_goes(knowledge, learned, propose):
+    def against():
+        return next(note.contradicted_by for note in knowledge.stats().notes if note.path == learned)
+
+    newer = propose("Install with yarn.", conflicts=(learned,))
+    assert against() == [newer.id]
+    knowledge.accept(newer.id)
+    assert against() == [newer.path]
+    knowledge.remove(newer.path)
+    assert against() == []
+
+
+def test_a_teams_note_and_ones_own_at_one_path_are_counted_apart(knowledge, repo, home, only_system_tools):
+    KnowledgeBase.init(home / "team").close()
+    commit_note(home / "team", "memories/deploys.md", "Deploy from the stable branch.\n")
+    commit_note(repo, "memories/deploys.md", "Deploy on Tuesdays.\n")
+    theirs = f"{knowledge.attach(str(home / 'team'))}/memories/deploys.md"
+    project = make_project(home / "harbor")
+    hook("claude", json.dumps({"hook_event_name": "SessionStart", "session_id": "1", "cwd": str(project)}))
+    knowledge.reader("another").read(theirs)
+    assert {note.name: note.given for note in knowledge.stats().notes} == {
+        theirs: 2,
+        "memories/deploys.md": 1,
+    }

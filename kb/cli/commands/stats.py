@@ -10,15 +10,17 @@ from kb.cli.options import json_option, knowledge
 from kb.cli.tables import out_table
 from kb.cli.terminal import advise, out, out_json, say
 
-_USUAL_ROWS = 20
+_USUAL_ROWS, _USUAL_CONCERNS = 20, 5
 
 
 @click.command()
 @click.option("--all", "everything", is_flag=True, help=f"List every note, not only the first {_USUAL_ROWS}.")
 @json_option
 def command(everything: bool, as_json: bool) -> None:
-    """Show whether the lessons help: how often each note was given, and in how many runs its correction or
-    failure occurred before and after it was accepted. Also what you decided, and what models cost.
+    """Show which notes need attention, and whether the lessons help.
+
+    For each note: how often it was given, the calls that its guards stopped, and in how many runs its correction
+    or failure occurred before and after it was accepted. Also what you decided, and what models cost.
 
     \b
     kb stats --project .
@@ -26,23 +28,15 @@ def command(everything: bool, as_json: bool) -> None:
     stats = knowledge().stats()
     if as_json:
         return out_json(stats.as_json())
-    flagged = sum(note.flagged for note in stats.notes)
-    shown = stats.notes if everything else stats.notes[: max(_USUAL_ROWS, flagged)]
-    out(f"{counted(len(stats.notes), 'note')}, {counted(stats.runs, 'run')}.")
+    _say_what_needs_attention(stats, None if everything else _USUAL_CONCERNS)
+    out(_overview(stats))
+    shown = stats.notes if everything else [note for note in stats.notes if note.has_counts][:_USUAL_ROWS]
     if shown:
         out()
-        out_table([("NOTE", "GIVEN", "BEFORE", "AFTER", "OCCURS"), *map(_row, shown)])
-        if len(shown) < len(stats.notes):
-            out(f"{counted(len(stats.notes) - len(shown), 'more note')}; --all lists them.")
+        out_table([("NOTE", "GIVEN", "STOPPED", "BEFORE", "AFTER", "OCCURS"), *map(_row, shown)])
+    if len(shown) < len(stats.notes):
+        out(f"{counted(len(stats.notes) - len(shown), 'note')} not shown; --all lists every note.")
     out()
-    for note in shown[:flagged]:
-        out(
-            f"! {note.path} was given, and still repeated in {counted(note.repeated_when_given, 'run')}.",
-            fg="red",
-        )
-    if flagged:
-        advise("  A clearer wording may help: `kb edit NOTE`.")
-        out()
     for line in (*_decided(stats.decisions), _spent(stats)):
         out(line)
     if not stats.runs:
@@ -50,10 +44,27 @@ def command(everything: bool, as_json: bool) -> None:
     return None
 
 
+def _say_what_needs_attention(stats: Stats, most: int | None) -> None:
+    for concern, advice, notes in stats.attention:
+        for note, matter in notes[:most]:
+            out(f"! {note.name} {matter}.", fg="yellow" if concern == "never_given" else "red")
+        if most and len(notes) > most:
+            out(f"  … and {len(notes) - most:,} more.")
+        advise(f"  {advice}")
+        out()
+
+
+def _overview(stats: Stats) -> str:
+    counts = f"{counted(len(stats.notes), 'note')}, {counted(stats.runs, 'run')}."
+    if not (stats.stopped or stats.broken):
+        return counts
+    return f"{counts} Guards stopped {counted(stats.stopped, 'call')}, and {stats.broken:,} broke a lesson anyway."
+
+
 def _row(note: NoteStats) -> tuple[str, ...]:
     before, after = (f"{count.occurred:,} of {count.runs:,}" for count in (note.before, note.after))
-    path = f"! {note.path}" if note.flagged else note.path
-    return path, f"{note.given:,}", before, after, TRENDS[note.trend]
+    occurs = "-" if note.trend == "never_seen" else TRENDS[note.trend]
+    return note.name, f"{note.given:,}", f"{note.stopped:,}", before, after, occurs
 
 
 def _decided(decisions: Decisions) -> list[str]:

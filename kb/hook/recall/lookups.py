@@ -20,6 +20,7 @@ from kb.index.refresh import consult
 from kb.index.search import matching
 from kb.index.verdicts import Judge
 from kb.notes.note import MAX_BYTES
+from kb.notes.paths import name_in
 from kb.notes.scan import files_below
 from kb.notes.staleness import Catalog
 from kb.store.local.usage import record_given
@@ -99,7 +100,8 @@ class Reader:
 
     def _given(self, note: Indexed, text: str, offset: int) -> str:
         with suppress(OSError):
-            record_given(self._home.state_dir, [note.path], self._session, self._place.project)
+            name = name_in(self._home.root, note.root, note.path)
+            record_given(self._home.state_dir, [name], self._session, self._place.project)
         end = offset + PAGE
         if end < len(text):
             return f"{text[offset:end]}\n[There is more. Call again with offset={end}.]"

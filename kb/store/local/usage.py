@@ -17,6 +17,7 @@ _APPENDED, _FOLDING = "given.jsonl", "given.folding.jsonl"
 
 class Given(NamedTuple):
     path: str
+    """Absolute for a team's note, since one's own may have the same path."""
     session: str
     project: str
     at: str
@@ -47,7 +48,9 @@ def given(state: State) -> Iterator[Given]:
 
 def forget_path(state: State, path: str) -> None:
     fold(state)
-    state.db.execute("DELETE FROM given WHERE path = ?", (path,))
+    state.db.execute(
+        "DELETE FROM given WHERE path = ?1 OR substr(path, -length(?1) - 1) = '/' || ?1", (path,)
+    )
     stops.forget_path(state.path.parent, path)
 
 

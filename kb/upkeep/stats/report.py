@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from math import exp, lgamma
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
+from kb.base.clock import local_day
+from kb.base.display import counted
 from kb.base.layout import Kind
 from kb.review.bounds.ledger import Spending
 
@@ -14,6 +16,13 @@ TRENDS: dict[Trend, str] = {
     "no_less_often": "no less often",
     "too_few_runs": "too few runs to tell",
     "never_seen": "never seen in a run",
+}
+Concern = Literal["broken", "repeated", "contradicted", "never_given"]
+_ADVICE: dict[Concern, str] = {
+    "broken": "`kb show NOTE` lists the calls. With `enforce: block`, a guard stops them every time.",
+    "repeated": "A clearer wording or a guard may help: `kb edit NOTE`.",
+    "contradicted": "Read both with `kb show`, and keep one.",
+    "never_given": "`kb status` tells if an agent is connected, and `kb pin NOTE` gives a note at every start.",
 }
 FEWEST_RUNS_AFTER = 10
 CHANCE = 0.05
@@ -31,6 +40,8 @@ class Count:
 class NoteStats:
     path: str
     repository: Path
+    name: str
+    """What commands call it. A team's note goes by its absolute path."""
     kind: Kind
     scope: str
     description: str
@@ -44,6 +55,34 @@ class NoteStats:
     repeated_when_given: int
     """The runs in which it occurred although that session had been given the note."""
     trend: Trend
+    stopped: int
+    """The calls that its guards stopped."""
+    broken: int
+    """The calls since it was accepted that match its guards, and ran all the same."""
+    last_broken: str
+    contradicted_by: list[str]
+    """Ids of waiting candidates, and names of newer notes."""
+
+    @property
+    def concerns(self) -> dict[Concern, str]:
+        """Why it needs attention, the gravest first. Each text goes on from the note's name."""
+        found: dict[Concern, str] = {}
+        if self.broken:
+            found["broken"] = (
+                f"was broken by {counted(self.broken, 'call')}, last on {local_day(self.last_broken)}"
+            )
+        if self.flagged:
+            found["repeated"] = f"was given, and still repeated in {counted(self.repeated_when_given, 'run')}"
+        if self.contradicted_by:
+            found["contradicted"] = f"is contradicted by {', '.join(self.contradicted_by)}"
+        # A client reads a skill by itself, so kb cannot count that.
+        if not (self.given or self.stopped) and self.after.runs >= FEWEST_RUNS_AFTER and self.kind != "skill":
+            found["never_given"] = f"was never given, in {counted(self.after.runs, 'run')}"
+        return found
+
+    @property
+    def has_counts(self) -> bool:
+        return bool(self.given or self.stopped or self.broken) or self.trend != "never_seen"
 
     @property
     def flagged(self) -> bool:
@@ -51,7 +90,15 @@ class NoteStats:
 
     def as_json(self) -> dict[str, Any]:
         counts = {"before": _fields(self.before), "after": _fields(self.after)}
-        return _fields(self) | counts | {"repository": str(self.repository), "flagged": self.flagged}
+        judged = {"flagged": self.flagged, "concerns": list(self.concerns)}
+        return _fields(self) | counts | judged | {"repository": str(self.repository)}
+
+
+class Attention(NamedTuple):
+    concern: Concern
+    advice: str
+    notes: list[tuple[NoteStats, str]]
+    """Each with what is the matter."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +138,7 @@ class Period:
 class Stats:
     runs: int
     notes: list[NoteStats]
-    """The flagged ones first, then those that occurred most, then those that were given most."""
+    """The broken, repeated and contradicted ones first; then those that stopped, occurred and were given most."""
     decisions: Decisions
     spending: list[Spending]
     """By day and model, newest first."""
@@ -103,9 +150,28 @@ class Stats:
     def cost_usd(self) -> float:
         return round(sum((row.cost_usd for row in self.spending), 0.0), 8)
 
+    @property
+    def stopped(self) -> int:
+        return sum(note.stopped for note in self.notes)
+
+    @property
+    def broken(self) -> int:
+        return sum(note.broken for note in self.notes)
+
+    @property
+    def attention(self) -> list[Attention]:
+        """What needs it, the gravest first."""
+        groups = {concern: Attention(concern, advice, []) for concern, advice in _ADVICE.items()}
+        for note in self.notes:
+            for concern, text in note.concerns.items():
+                groups[concern].notes.append((note, text))
+        return [group for group in groups.values() if group.notes]
+
     def as_json(self) -> dict[str, Any]:
         return {
             "runs": self.runs,
+            "stopped": self.stopped,
+            "broken": self.broken,
             "notes": [note.as_json() for note in self.notes],
             "decisions": _fields(self.decisions) | {"acceptance_rate": self.decisions.acceptance_rate},
             "cost_usd": self.cost_usd,

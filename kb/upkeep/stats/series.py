@@ -1,7 +1,7 @@
 """Counts by day or by week, for a chart."""
 
 from collections.abc import Iterable, Mapping
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import Literal
 
 from kb.base.clock import local_day, now
@@ -37,6 +37,6 @@ def series(amounts: Mapping[str, Iterable[tuple[str, float]]]) -> tuple[Literal[
 def _day_of(moment: str) -> date | None:
     """None for a date that was lost in an edit of a record."""
     try:
-        return date.fromisoformat(local_day(moment))
-    except ValueError:
+        return datetime.fromisoformat(moment).astimezone().date()
+    except (ValueError, OverflowError):
         return None

@@ -11,11 +11,14 @@ from kb.candidates.record import Candidate
 from kb.candidates.settlement import with_lost_trailers
 from kb.index.index import Index, Indexed
 from kb.index.refresh import consult
+from kb.notes.paths import name_in
 from kb.review.bounds import ledger
 from kb.review.typed_lessons import AGENT as KB_LEARN
 from kb.store.git import history
 from kb.store.git.history import Commit
 from kb.store.local import usage
+from kb.upkeep.stats.contradicted import Contradictions
+from kb.upkeep.stats.guarded_calls import GuardedCalls
 from kb.upkeep.stats.recurrence import Recurrence, Seen
 from kb.upkeep.stats.report import Count, Decisions, NoteStats, Stats, trend
 from kb.upkeep.stats.series import series
@@ -27,8 +30,8 @@ def stats(queue: Queue, place: Place | None) -> Stats:
     """With `place`, the notes and runs are that project's. Decisions and spending are always the whole."""
     repository = queue.repository
     timeline = Timeline(repository, place.project if place and place.names else None)
-    counter = _NoteCounter(queue, timeline, place)
     reaches = consult(repository.home, lambda indexes: dict(_with_reach(indexes, place, timeline)))
+    counter = _NoteCounter(queue, timeline, place, reaches)
     logs: dict[Path, list[Commit]] = {}
     notes: list[NoteStats] = []
     for keeper in (branch.repository for branch in queue.branches):
@@ -37,9 +40,7 @@ def stats(queue: Queue, place: Place | None) -> Stats:
         kept = [note for note in reaches if note.root == keeper.root]
         for note, start in zip(kept, starts_of(keeper, kept, log), strict=True):
             notes.append(counter.count(note, reaches[note], start))
-    notes.sort(
-        key=lambda n: (-n.repeated_when_given, -n.before.occurred - n.after.occurred, -n.given, n.path)
-    )
+    notes.sort(key=_by_need)
 
     decisions, accepted_at, rejected_at = _decisions(queue, logs)
     spending = ledger.spending(repository.state, ledger.KEPT_DAYS)
@@ -59,9 +60,21 @@ def stats(queue: Queue, place: Place | None) -> Stats:
     return Stats(len(turns), notes, decisions, spending, step, periods)
 
 
+def _by_need(note: NoteStats) -> tuple[object, ...]:
+    trouble = (-note.broken, -note.repeated_when_given, -len(note.contradicted_by))
+    return (*trouble, -note.stopped, -note.before.occurred - note.after.occurred, -note.given, note.name)
+
+
 class _NoteCounter:
-    def __init__(self, queue: Queue, timeline: Timeline, place: Place | None) -> None:
+    def __init__(
+        self, queue: Queue, timeline: Timeline, place: Place | None, notes: Iterable[Indexed]
+    ) -> None:
         repository = queue.repository
+        self._own = repository.root
+        self._calls, self._contradictions = (
+            GuardedCalls(repository, notes, timeline, place),
+            Contradictions(queue),
+        )
         self._quotes: dict[str, list[Evidence]] = defaultdict(list)
         for accepted in (each for branch in queue.branches for each in branch.records("accepted")):
             self._quotes[accepted.path] += accepted.evidence
@@ -89,11 +102,18 @@ class _NoteCounter:
         self.corrected |= occurred
         self.repeated |= repeated
 
-        rows = [each for path in start.paths for each in self.given.get(path, ())]
+        rows = [
+            each
+            for path in start.paths
+            for name in self._given_as(note, path)
+            for each in self.given.get(name, ())
+        ]
         given_at = {each.session: each.at for each in sorted(rows, key=lambda each: each.at, reverse=True)}
+        calls = self._calls.of(note, reach, start)
         return NoteStats(
             path=note.path,
             repository=note.root,
+            name=name_in(self._own, note.root, note.path),
             kind=note.kind,
             scope=note.scope,
             description=note.description,
@@ -104,7 +124,16 @@ class _NoteCounter:
             after=after,
             repeated_when_given=sum(self._had_been_given(run, seen, given_at, since) for run in repeated),
             trend=trend(before, after),
+            stopped=calls.stopped,
+            broken=calls.broken,
+            last_broken=calls.last_broken,
+            contradicted_by=self._contradictions.of(note, since),
         )
+
+    def _given_as(self, note: Indexed, path: str) -> set[str]:
+        """Older records have a team's note by its path alone, which is clear unless one's own has that path too."""
+        name = name_in(self._own, note.root, path)
+        return {name} if name == path or (self._own / path).exists() else {name, path}
 
     def _had_been_given(self, run: str, seen: Seen, given_at: dict[str, str], since: str) -> bool:
         turn = self._timeline.turns[run]

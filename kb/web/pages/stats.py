@@ -36,9 +36,7 @@ class StatsPage:
             "stats.html",
             stats=stats,
             notes=visit.paged(stats.notes),
-            flagged=sum(note.flagged for note in stats.notes),
             charts=over_time(stats),
-            own=visit.knowledge.path,
             trends=TRENDS,
             reasons=REASONS,
         )

@@ -1,5 +1,5 @@
 -- What guards matched among the stored runs. `rule` is a hash of a note's guards and of where it holds,
--- so none of these tables has any text. See kb/runs/guard_matches.py.
+-- so none of these tables has the text of a note or a call. See kb/runs/guard_matches.py.
 
 -- Each rule has been tried on the runs up to `seq`.
 CREATE TABLE guard_trials (rule INTEGER PRIMARY KEY, seq INTEGER NOT NULL);
@@ -9,6 +9,7 @@ CREATE TABLE guard_matches (
     finished_at TEXT NOT NULL,
     seq INTEGER NOT NULL,
     position INTEGER NOT NULL,
+    run TEXT NOT NULL,
     outcome TEXT NOT NULL,
     PRIMARY KEY (rule, finished_at, seq, position)
 ) WITHOUT ROWID;
