@@ -51,6 +51,18 @@ def outdate(home: Home, db: sqlite3.Connection) -> None:
             _write(guard_script(home))
 
 
+def expect_changes(home: Home) -> None:
+    """Until the index has caught up with the files, each call goes to the whole hook, which sees to that."""
+    with suppress(OSError):
+        _write(script := guard_script(home))
+        script.with_name("state").unlink(missing_ok=True)
+
+
+def expects_changes(home: Home) -> bool:
+    script = guard_script(home)
+    return script.exists() and not script.with_name("state").exists()
+
+
 def _write(script: Path) -> None:
     _forget(script, "*.json")
     if _content(script) != _SCRIPT:

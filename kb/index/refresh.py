@@ -134,10 +134,14 @@ def lacks_changes(index: Index, place: Place) -> bool:
     """Whether a note was saved since it was indexed. It is quick, and so exact only where the notes are few."""
     if index.is_fresh:
         return False
-    if index.count(most=_FEW_NOTES + 1) > _FEW_NOTES or head_of(index.home) != MAIN:
+    if not has_few_notes(index) or head_of(index.home) != MAIN:
         return shows_change(index.home, place)
     tree = index.db.execute("SELECT tree FROM indexed").fetchone()[0]
     return bool(tree != str(_digest(scan(index.home.root))))
+
+
+def has_few_notes(index: Index) -> bool:
+    return index.count(most=_FEW_NOTES + 1) <= _FEW_NOTES
 
 
 def index_written(home: Home, written: Collection[str]) -> None:

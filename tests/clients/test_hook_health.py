@@ -17,7 +17,15 @@ def change(file, **settings):
 
 
 def approve_in_codex(home, more=""):
-    events = ("session_start", "user_prompt_submit", "stop", "interrupt", "session_end")
+    events = (
+        "session_start",
+        "user_prompt_submit",
+        "pre_tool_use",
+        "subagent_start",
+        "stop",
+        "interrupt",
+        "session_end",
+    )
     with open(home / ".codex/config.toml", "a") as config:
         for event in events:
             print(f'[hooks.state."{home}/.codex/hooks.json:{event}:0:0"]', file=config)

@@ -8,7 +8,7 @@ from kb.runs.tools import stopped_by_kb
 from tests.helpers import HARBOR, write
 from tests.hook.client import eventually, settle
 from tests.real import clients
-from tests.real.test_agents import ANSWER, ask, installed, project, server  # noqa: F401
+from tests.real.test_agents import ANSWER, ask, installed, project, server, terminal  # noqa: F401
 from tests.review.models.server import Answer, calls
 
 pytestmark = clients.needs_clients
@@ -77,3 +77,13 @@ def test_a_guard_stops_a_command_and_a_write(kb, knowledge, repo, project, serve
     )
     assert (run.tools[0].input, run.tools[1].input.endswith("dist/a.js")) == (LINE, True)
     assert (run.after_stop, run.request, knowledge.candidates()) == (False, "Set it up.", [])
+
+
+def test_the_person_sees_one_line_in_claude(kb, repo, server, terminal):  # noqa: F811
+    write(repo / "memories/folders.md", "---\nguards: [{command: mkdir}]\n---\nUse make dirs.")
+    kb("connect", "claude", "--yes")
+    server.script(calls(("Bash", {"command": LINE})), Answer(ANSWER))
+    with terminal(clients.PROGRAMS / "claude", "--name", "t") as claude:
+        claude.wait_for("/effort")
+        claude.enter("Set it up.")
+        claude.wait_for("kb stopped a call (running")

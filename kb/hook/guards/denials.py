@@ -14,7 +14,9 @@ from kb.base.place import Place
 from kb.clients.client import Client, Event, HookReply
 from kb.hook import sessions
 from kb.hook.guards.preparation import prepare, root_of
+from kb.hook.recall.phrases import limit
 from kb.index.database import index_file
+from kb.index.guard_files import expects_changes
 from kb.index.index import Index, Indexed
 from kb.index.refresh import consult
 from kb.index.verdicts import Judge
@@ -70,7 +72,8 @@ def _breaches(home: Home, place: Place, call: Call) -> list[_Breach]:
                     found.append(_Breach(note, guard))
         return found, judge.met_change
 
-    found, met_change = consult(home, ask, refreshed=not index_file(home).exists(), wait=False)
+    is_behind = expects_changes(home) or not index_file(home).exists()
+    found, met_change = consult(home, ask, refreshed=is_behind, wait=False)
     return consult(home, ask, wait=False)[0] if met_change else found
 
 
@@ -80,7 +83,7 @@ def _is_first_reminder(home: Home, client: Client, event: Event, note: Indexed) 
 
 def _reason(breaches: list[_Breach]) -> str:
     lessons = [
-        f"- {_lesson(note)}\n  ({note.path} stops {guard.description}{_limit(note)})"
+        f"- {_lesson(note)}\n  ({note.path} stops {guard.description})"
         for note, guard in breaches[:_MOST_LESSONS]
     ]
     advice = _ALWAYS if breaches[0].note.enforce == "block" else _ONCE
@@ -91,8 +94,4 @@ def _lesson(note: Indexed) -> str:
     text = note.body or note.description
     if len(text) > _LONGEST_LESSON:
         text = f"{text[:_LONGEST_LESSON]}… The rest is in {note.root}/{note.path}."
-    return text.replace("\n", "\n  ")
-
-
-def _limit(note: Indexed) -> str:
-    return f", only in {', '.join(note.paths)}" if note.paths else ""
+    return (f"{limit(note)}: {text}" if note.paths else text).replace("\n", "\n  ")

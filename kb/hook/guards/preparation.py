@@ -10,7 +10,7 @@ from kb.hook import small_files
 from kb.hook.guards.file_names import prepared_name
 from kb.index import guard_files
 from kb.index.index import Index
-from kb.index.refresh import consult
+from kb.index.refresh import consult, has_few_notes
 
 
 def prepare(indexes: Sequence[Index], place: Place, folder: str) -> None:
@@ -29,8 +29,14 @@ def prepare(indexes: Sequence[Index], place: Place, folder: str) -> None:
 
 
 def prepare_from_files(home: Home, place: Place, folder: str) -> None:
-    """For a prompt that finds notes saved since they were indexed. Their guards hold in this very turn."""
-    consult(home, lambda indexes: prepare(indexes, place, folder), wait=False)
+    """For a prompt that finds notes saved since they were indexed. Their guards hold in this very turn.
+
+    A prompt does not wait to look at many files. The worker does that, or the first call if it comes sooner.
+    """
+    if consult(home, lambda indexes: all(map(has_few_notes, indexes)), refreshed=False):
+        consult(home, lambda indexes: prepare(indexes, place, folder), wait=False)
+    else:
+        guard_files.expect_changes(home)
 
 
 def root_of(place: Place, folder: str) -> str:

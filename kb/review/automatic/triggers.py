@@ -19,6 +19,7 @@ from kb.review.models import access
 from kb.review.reviewer_names import BUILT_IN, reviewer_in
 from kb.runs.run import Run
 from kb.runs.store import RunStore
+from kb.runs.tools import stopped_by_kb
 from kb.store import outbound
 from kb.store.local.chosen_model import OWN
 from kb.store.local.ended_sessions import ended_sessions
@@ -58,7 +59,7 @@ def why_qualifies(run: Run, settings: Settings) -> str | None:
     if run.speaker != "person":
         return None
     if run.status == "completed":
-        if len(run.tools) >= settings.min_tools:
+        if sum(not stopped_by_kb(tool) for tool in run.tools) >= settings.min_tools:
             return f"a turn used {counted(len(run.tools), 'tool')}"
         if any(not tool.ok and not tool.stopped for tool in run.tools):
             return "a turn met a failed tool"

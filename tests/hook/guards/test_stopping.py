@@ -80,7 +80,7 @@ def test_a_guard_holds_only_where_its_note_is_given(repo, project):
     start(project)
     assert reply(project) == {}
     said = reason(project, "cd web && npm install")
-    assert (said.count("Lesson "), "only in web/**" in said) == (1, True)
+    assert (said.count("Lesson "), "Only in `web/**`" in said) == (1, True)
 
 
 def test_a_teams_guard_holds_in_its_projects(kb, repo, project, home):
@@ -102,6 +102,15 @@ def test_a_guard_saved_by_hand_holds_from_the_next_prompt_and_a_removed_one_stop
     write(note, LESSON)
     assert reply(project) == {}
     assert not (repo / ".git/kb/guards/before_call.py").exists()
+
+
+def test_among_many_notes_a_new_guard_holds_before_the_worker_has_seen_it(repo, project):
+    for number in range(520):
+        write(repo / f"memories/many/{number}.md", f"Buoy {number} is red.")
+    start(project)
+    write(repo / PNPM, guarded())
+    prompt(project, "Go on.")
+    assert LESSON in reason(project)
 
 
 def test_python_starts_only_while_a_note_has_a_guard(repo, project, home, tmp_path):
@@ -140,6 +149,21 @@ def test_a_guard_that_cannot_be_read_is_reported_and_costs_neither_the_note_nor_
     assert LESSON in start(project)
     assert reason(project, "rm yarn.lock")
     assert reason(project, "echo '#noqa' >> a.py", session_id="s2")
+
+
+def test_connecting_another_repository_moves_the_hook_and_keeps_a_wrapper(kb, home, project):
+    file, other = home / HOOK_FILES["claude"], home / "Dev's notes"
+    write(file, file.read_text().replace(f"&& {sys.executable}", f"&& env A=1 {sys.executable}"))
+    KnowledgeBase.init(other).close()
+    write(other / PNPM, guarded())
+    kb("-C", other, "connect", "claude", "--yes")
+    (group,) = settings_in(file)["hooks"]["PreToolUse"]
+    assert ("&& env A=1 " in str(group), f"{home}/kb" in str(group)) == (True, False)
+    with worker_held_back(other):
+        start(project)
+        assert LESSON in reason(project)
+    kb("-C", other, "disconnect", "claude", "--yes")
+    assert not file.exists()
 
 
 def test_status_says_when_a_connection_lacks_the_hook_and_connecting_adds_it(kb, opened, home):
