@@ -145,9 +145,10 @@ def test_notes_from_a_private_file_are_not_exported(kb, repo, tmp_path, monkeypa
     lines = [line for line in note.read_text().split("\n") if not line.startswith("private:")]
     if not marked:
         note.write_text("\n".join(lines))
+    kb("learn", "Tag each release.", "--yes")
     assert "mine.md" in kb("export", "--yes").stderr
     exported = (project / "AGENTS.md").read_text()
-    assert "pytest" in exported and "Globex" not in exported
+    assert "release" in exported and "Globex" not in exported
     note.write_text("\n".join([lines[0], "private: false", *lines[1:]]))
     kb("export", "--yes")
     assert "Globex" in (project / "AGENTS.md").read_text()

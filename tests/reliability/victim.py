@@ -18,8 +18,10 @@ from typing import NamedTuple
 
 import click
 
+from kb.base.layout import locate
 from kb.cli.main import cli
-from kb.upkeep import answers
+from kb.hook import jobs
+from kb.upkeep import answers, worker
 
 _CHANGES = {
     "os.mkdir", "os.symlink", "os.link", "os.rename", "os.remove", "os.rmdir", "os.truncate", "os.utime",
@@ -28,7 +30,7 @@ _CHANGES = {
 _NEED_SPACE = {"create", "os.mkdir", "os.symlink", "os.link"}
 _GIT_READS = {
     "config", "var", "status", "rev-parse", "rev-list", "log", "diff-tree", "diff-index", "merge-base",
-    "check-attr", "cat-file", "ls-files", "ls-tree", "ls-remote", "for-each-ref", "remote",
+    "check-attr", "check-ignore", "cat-file", "ls-files", "ls-tree", "ls-remote", "for-each-ref", "remote",
 }  # fmt: skip
 _SQL_READS = (
     "SELECT",
@@ -53,9 +55,18 @@ def answer(asked):
     sys.exit(answers.main(*asked))
 
 
+@_started_by_the_hook.command()
+def background():
+    """What the worker does to sync."""
+    home = locate(None)
+    jobs.take_lock(home.state_dir)  # So that no other worker starts.
+    jobs.submit(home, jobs.Job(jobs.SYNC))
+    worker.work(home)
+
+
 def program_for(arguments):
     """`answer` stands for the process that the hook starts for `kb yes`, which makes all of its changes."""
-    return _started_by_the_hook if arguments[0] == "answer" else cli
+    return _started_by_the_hook if arguments[0] in _started_by_the_hook.commands else cli
 
 
 class Ended(NamedTuple):
