@@ -163,7 +163,7 @@ def test_connecting_another_repository_moves_the_hook_and_keeps_a_wrapper(kb, ho
         start(project)
         assert LESSON in reason(project)
     kb("-C", other, "disconnect", "claude", "--yes")
-    assert not file.exists()
+    assert "hooks" not in settings_in(file)
 
 
 def test_status_says_when_a_connection_lacks_the_hook_and_connecting_adds_it(kb, opened, home):
