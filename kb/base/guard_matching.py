@@ -4,6 +4,7 @@ import os
 import shlex
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from kb.base import globs
 from kb.base.calls import Call
@@ -12,6 +13,8 @@ from kb.base.patches import FileChange
 from kb.base.shell import program_of
 from kb.base.shell_steps import Step, absolute, steps_in
 
+_GIT_GROUPS = frozenset({"stash", "remote", "worktree", "submodule"})
+"""The word after one is that group's own command: `git stash push` is no `git push`."""
 _MOST_BYTES_COMPARED = 4 * 1024 * 1024
 
 
@@ -60,12 +63,14 @@ def _runs(step: Step, command: str) -> bool:
     program, *wanted = _words_of(command)
     program = program_of(program)
     if program == program_of(step.words[0]):
-        words = iter(step.words[1:])
+        groups = _GIT_GROUPS.difference(wanted) if program == "git" else frozenset()
+        words = [word for before, word in pairwise(step.words) if before not in groups]
     elif program in step.wrappers:
-        words = iter([*step.wrappers, program_of(step.words[0]), *step.words[1:]])
+        words = [*step.wrappers, program_of(step.words[0]), *step.words[1:]]
     else:
         return False
-    return all(word in words for word in wanted)
+    rest = iter(words)
+    return all(word in rest for word in wanted)
 
 
 @lru_cache(maxsize=1024)

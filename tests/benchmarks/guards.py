@@ -27,13 +27,13 @@ from tests.hook.client import settings_in, settle, start
 
 EVERYDAY = [
     Guard("npm install"),
-    Guard("pip install"),
-    Guard("git push main"),
+    Guard("git push"),
     Guard("git push --force"),
+    Guard("gh pr create"),
     Guard("git add -A"),
     Guard("git commit", contains="Co-Authored-By"),
     Guard("rm -rf"),
-    Guard(path=".env"),
+    Guard(path="go.mod"),
     Guard(path="README.md"),
     Guard(path="**/*.{ts,tsx}", contains="as any"),
 ]
