@@ -179,7 +179,7 @@ def _sendable(text: str) -> str:
             + "\n" * text.count("\n", found.start, found.end)
             + text[found.end :]
         )
-    unsaid = r"\A---\n.*?\n---$|<!--.*?(?:-->|\Z)"
+    unsaid = r"\A---[ \t]*\n.*?\n---[ \t]*$|<!--.*?(?:-->|\Z)"
     return re.sub(
         unsaid, lambda found: "\n" * found[0].count("\n"), text[:_MOST_CHARACTERS], flags=re.S | re.M
     )

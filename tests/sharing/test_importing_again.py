@@ -175,4 +175,4 @@ def test_a_projects_memory_that_was_once_made_global_goes_to_its_project(
     note.write_text(re.sub(r"(?m)^source:.*\n", "", note.read_text()))
     run_git(repo, "commit", "-qa", "--amend", "--no-edit")
     imports(None, memory)
-    assert [note.scope for note in knowledge.search()] == [HARBOR]
+    assert [(note.scope, note.private) for note in knowledge.search()] == [(HARBOR, True)]

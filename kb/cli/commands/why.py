@@ -6,6 +6,7 @@ import click
 from kb import KbError
 from kb.base.clock import local_day
 from kb.base.display import one_line
+from kb.base.secrets import redact
 from kb.cli.options import json_option, knowledge
 from kb.cli.terminal import advise, out, out_json, say
 from kb.cli.views import candidate_named, show_evidence
@@ -27,10 +28,16 @@ def command(note: str, as_json: bool) -> None:
         knowledge().name_of(candidate.repository, candidate.path) if candidate else note
     )
     origins = knowledge().why(found.name)
+    source = redact(found.note.source) if found.note else ""
     if as_json:
         return out_json(
-            [asdict(each.entry) | {"why": each.why, "evidence": asdict(each)["evidence"]} for each in origins]
+            [
+                asdict(each.entry) | {"why": each.why, "evidence": asdict(each)["evidence"], "source": source}
+                for each in origins
+            ]
         )
+    if source:
+        out(one_line(f"Imported from {source.replace('#', ', under ', 1)}"))
     for number, origin in enumerate(origins):
         entry = origin.entry
         if number:
@@ -42,9 +49,9 @@ def command(note: str, as_json: bool) -> None:
         who = f"{'automatically for' if entry.automatic else 'by'} {entry.committer}"
         if entry.agent_shell:
             who = f"in {entry.agent_shell}'s shell, as {entry.committer}"
-        source = f"from run {', '.join(entry.runs)}" if entry.runs else "by kb tidy"
+        proposed = f"from run {', '.join(entry.runs)}" if entry.runs else "by kb tidy"
         review = f" in review {entry.review}" if entry.review else ""
-        out(one_line(f"Proposed {source}{review} as candidate {entry.candidate}. Accepted {who}."))
+        out(one_line(f"Proposed {proposed}{review} as candidate {entry.candidate}. Accepted {who}."))
         if entry.reverted_by:
             out(f"Taken back in {entry.reverted_by[:7]}.")
         if origin.why:
@@ -57,7 +64,5 @@ def command(note: str, as_json: bool) -> None:
         say("That note has never been committed. `kb commit` keeps it.")
     elif found.uncommitted:
         out()
-        advise(
-            f"It was since edited by hand, uncommitted. `kb diff {quote(found.name)}` shows that edit."
-        )
+        advise(f"It was since edited by hand, uncommitted. `kb diff {quote(found.name)}` shows that edit.")
     return None

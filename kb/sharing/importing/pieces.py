@@ -58,7 +58,8 @@ def pieces_of(file: Path, text: str) -> list[Piece]:
     name, document = file.name.lower(), front_matter.parse(text)
     body = with_line_feeds(document.body)
     own = without_block(body)
-    if is_exported(text) or (own != body and not own.strip()):
+    is_installed = "\n# Made by `kb connect " in text[:100]
+    if is_installed or is_exported(text) or (own != body and not own.strip()):
         return [Piece("memory", "", "", _digest(text), left_out="kb wrote it")]
     if name == "skill.md":
         return [_skill(file, text, document)]

@@ -151,7 +151,7 @@ class Import:
             keys["source"] = _source(location.source_in(_place_of(pair)), pair)
             if pair.source.paths and not note.paths:
                 keys["paths"] = pair.source.paths
-        if pair.source.is_private and note.private is None and note.scope != GLOBAL:
+        if pair.source.is_private and note.private is None and keys.get("scope", note.scope) != GLOBAL:
             keys["private"] = True
         return keys
 
@@ -235,6 +235,8 @@ def _problems_in_source(pair: Pair, path: str) -> Iterator[str]:
 
 
 def _left_out_of(source: Source) -> Iterator[str]:
+    if not source.pieces:
+        yield f"{shown(source.file)}: it is empty."
     for cause in dict.fromkeys(piece.left_out for piece in source.pieces if piece.left_out):
         lines = [str(piece.line) for piece in source.pieces if piece.left_out == cause]
         where = "" if len(lines) == len(source.pieces) else f":{','.join(lines)}"
