@@ -12,7 +12,7 @@ from kb.candidates import new_guards
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate
 from kb.notes.keys import Keys
-from kb.runs.guard_matches import Rule, count_calls, matches_of
+from kb.runs.guard_matches import Outcome, Rule, count_calls, matches_of
 from kb.runs.run import ToolCall
 from kb.runs.store import RunStore
 from kb.runs.tools import is_shell
@@ -28,6 +28,7 @@ class PastCall(NamedTuple):
     agent: str
     text: str
     """On one line: the command, or the tool and its files."""
+    outcome: Outcome
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,9 @@ def _trial(repository: Repository, note: Keys, guards: tuple[Guard, ...]) -> Tri
     newest = matches[:MOST_EXAMPLES]
     runs = dict(RunStore(state).at({match.seq for match in newest}))
     examples = [
-        PastCall(run.id, match.finished_at, run.agent, _in_short(run.tools[match.position], guards))
+        PastCall(
+            run.id, match.finished_at, run.agent, _in_short(run.tools[match.position], guards), match.outcome
+        )
         for match in newest
         if (run := runs.get(match.seq))
     ]

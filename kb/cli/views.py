@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from kb import Candidate, Evidence, KnowledgeBase, Purge, Trial
 
 _QUOTES_SHOWN, _CALLS_SHOWN = 5, 5
+_OUTCOMES = {"ran": "", "stopped_by_kb": "  (kb stopped it)", "stopped_by_person": "  (you stopped it)"}
 
 
 def candidate_named(name: str) -> Candidate | None:
@@ -95,7 +96,10 @@ def trial_text(trial: Trial) -> str:
     """The guards, and the newest of the past calls that they match."""
     lines = [f"Guard:    {one_line(rule, 400)}" for rule in trial.rules]
     lines.append(f"Trial:    {trial.summary}")
-    lines += [f"  {local(call.at)}  {one_line(call.text, 120)}" for call in trial.examples[:_CALLS_SHOWN]]
+    lines += [
+        f"  {local(call.at)}  {one_line(call.text, 120)}{_OUTCOMES[call.outcome]}"
+        for call in trial.examples[:_CALLS_SHOWN]
+    ]
     if trial.matched > _CALLS_SHOWN:
         lines.append(f"  … and {trial.matched - _CALLS_SHOWN:,} more")
     return "\n".join(lines)

@@ -3,9 +3,8 @@
 python -m tests.benchmarks.upkeep [--by-hand] [SIZE ...]
 
 Each size has that many runs, and that many notes in one folder, each from a commit of its own: an acceptance
-or, with --by-hand, a plain commit. The index is built first, untimed. `unread` is a `kb stats` that must also
-read every run for the first time, which is otherwise the work of reviews.
-Exits with 1 if `stats` or `tidy` takes over 5 s at 10,000.
+or, with --by-hand, a plain commit. The index is built first, untimed. `first` is the first `kb stats`, on runs that
+no review has read. Exits with 1 if `stats` or `tidy` takes over 5 s at 10,000.
 """
 
 import json
@@ -93,7 +92,7 @@ def main():
             isolate(Path(home))
             build(Path(home, "kb"), size, "--by-hand" in sys.argv)
             print(f"{size:,} notes and runs")
-            measure(Path(home, "kb"), "stats", "unread")
+            measure(Path(home, "kb"), "stats", "first")
             for command in ("stats", "tidy"):
                 seconds[command, size] = measure(Path(home, "kb"), command)
     for command in ("stats", "tidy") if len(sizes) > 1 else ():

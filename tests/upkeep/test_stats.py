@@ -308,7 +308,7 @@ def test_a_teams_note_and_ones_own_at_one_path_are_counted_apart(knowledge, repo
     theirs = f"{knowledge.attach(str(home / 'team'))}/memories/deploys.md"
     project = make_project(home / "harbor")
     hook("claude", json.dumps({"hook_event_name": "SessionStart", "session_id": "1", "cwd": str(project)}))
-    knowledge.reader("another").read(theirs)
+    knowledge.reader("another").read(theirs, 0)
     assert {note.name: note.given for note in knowledge.stats().notes} == {
         theirs: 2,
         "memories/deploys.md": 1,
