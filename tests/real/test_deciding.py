@@ -62,7 +62,7 @@ def installs(home, monkeypatch):
 
 
 def started(client, folder):
-    extra = ["--no-daemon", "-a", "never"] if client == "codex" else []
+    extra = ["--no-daemon", "-a", "never", "-c", "disable_paste_burst=true"] if client == "codex" else []
     terminal = Terminal(clients.PROGRAMS / client, *extra, *OPTIONS[client], cwd=folder)
     try:
         if client == "codex":
@@ -77,10 +77,21 @@ def started(client, folder):
     return terminal
 
 
+def is_the_agents(request):
+    """A client also asks for titles and the like. Only Codex offers tools then."""
+    return bool(request.tools) and "single-line task title" not in request.text
+
+
 def script_turn(scripted, *steps):
-    """A client also asks for titles and the like, and offers no tools then."""
     remaining = list(steps)
-    scripted.script(lambda request: remaining.pop(0) if request.tools and remaining else Answer("Harbor"))
+    scripted.script(
+        lambda request: remaining.pop(0) if is_the_agents(request) and remaining else Answer("Harbor")
+    )
+
+
+def wait_for_turn(knowledge, answer):
+    """Not on the screen, where Codex redraws only the letters that differ."""
+    eventually(lambda: any(knowledge.run(run.id).answer == answer for run in knowledge.runs()))
 
 
 def assert_reached_no_model_and_no_run(scripted, knowledge):
@@ -108,10 +119,10 @@ def test_a_correction_in_one_client_stops_the_call_in_the_other(
     with started(first, project) as agent:
         script_turn(server, runs_command(first, "npm install"), Answer("Installed with npm."))
         agent.enter("Install the dependencies.")
-        agent.wait_for("Installed with npm.")
+        wait_for_turn(knowledge, "Installed with npm.")
         script_turn(server, runs_command(first, "pnpm install"), Answer("Reinstalled with pnpm."))
         agent.enter(CORRECTION)
-        agent.wait_for("Reinstalled with pnpm.")
+        wait_for_turn(knowledge, "Reinstalled with pnpm.")
         eventually(knowledge.candidates)
         script_turn(server, Answer("It listens on port 3000."))
         agent.enter("Which port does the dev server use?")
@@ -123,15 +134,15 @@ def test_a_correction_in_one_client_stops_the_call_in_the_other(
 
         script_turn(server, runs_command(first, "npm install zod"), Answer("I will use pnpm for zod."))
         agent.enter("Add zod.")
-        agent.wait_for("I will use pnpm for zod.")
-        *_, with_prompt, with_result = (request for request in server.requests if request.tools)
+        wait_for_turn(knowledge, "I will use pnpm for zod.")
+        *_, with_prompt, with_result = filter(is_the_agents, server.requests)
         assert LESSON in with_prompt.text and "kb stopped this call" in with_result.text
 
     with started(second, project) as agent:
         script_turn(server, runs_command(second, "npm install"), Answer("This project uses pnpm."))
         agent.enter("Set the project up.")
-        agent.wait_for("This project uses pnpm.")
-    last = [request for request in server.requests if request.tools][-1]
+        wait_for_turn(knowledge, "This project uses pnpm.")
+    *_, last = filter(is_the_agents, server.requests)
     assert LESSON in last.text.partition("kb stopped this call")[2][:300]
     assert installs() == ["npm install", "pnpm install"]
     assert_reached_no_model_and_no_run(server, knowledge)
@@ -149,7 +160,8 @@ def test_a_plain_kb_yes_is_swallowed(kb, knowledge, propose, project, server, cl
         script_turn(server, Answer("Goodbye, skipper."))
         agent.enter("\x15Thanks.")  # Claude Code leaves a blocked line in its input box.
         agent.wait_for("Goodbye, skipper.")
-    assert LESSON in [request for request in server.requests if request.tools][-1].text
+    *_, last = filter(is_the_agents, server.requests)
+    assert LESSON in last.text
     assert_reached_no_model_and_no_run(server, knowledge)
 
 
