@@ -454,6 +454,10 @@ class KnowledgeBase:
         """Make an accepted or rejected candidate wait again. For an acceptance, the approver is asked."""
         return undo.undo(self.queue(), id, self.approve)
 
+    def candidate_ids(self) -> set[str]:
+        """Of every candidate that this machine has a record of, whatever its status."""
+        return {stored.id for branch in self.queue().branches for stored in branch.listing()}
+
     def purge_preview(self, id: str) -> list[str]:
         """All that rejecting a candidate as `sensitive` would remove, a line each. Nothing changes."""
         return removal.preview_candidate(self.queue(), id)
@@ -685,10 +689,11 @@ class KnowledgeBase:
         since: str | None = None,
         until: str | None = None,
         limit: int | None = None,
+        path: str | None = None,
     ) -> list[history.Entry]:
         """The commits that changed notes, newest first. Of one project only if one was given."""
         self.queue()  # Finishes an acceptance that was cut short.
-        selection = history.Selection(run, session, self._given_place, kind, since, until)
+        selection = history.Selection(run, session, self._given_place, kind, since, until, path)
         return history.log(self.repository.with_teams(), selection, limit)
 
     def log_entry(self, commit: str) -> tuple[history.Entry, list[Edit]]:

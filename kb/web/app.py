@@ -27,6 +27,7 @@ def application(access: Access, open_knowledge: Callable[..., KnowledgeBase]) ->
         site.route("/", queue.first),
         site.route("/candidates/{id}", queue.one),
         site.route("/candidates/{id}/accept", queue.accept, "POST"),
+        site.route("/candidates/{id}/undo", queue.undo, "POST"),
         site.route("/candidates/{id}/reject", queue.reject, "POST"),
         site.route("/candidates/{id}/purge", queue.confirm_purge),
         site.route("/candidates/{id}/scope", queue.rescope, "POST"),

@@ -30,6 +30,8 @@ class Notice(NamedTuple):
     text: str
     tone: Literal["good", "warn", "bad"] = "good"
     details: Sequence[str] = ()
+    undoes: str = ""
+    """The candidate whose decision a button in the notice takes back."""
 
 
 class Site:

@@ -2,13 +2,13 @@
 
 import shlex
 from collections.abc import Callable
-from datetime import datetime
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from kb import dollars, labels
+from kb.base.clock import local
 from kb.base.display import counted, one_line, printable
 from kb.base.layout import shipped
 from kb.base.printed_commands import aimed_at
@@ -46,11 +46,7 @@ def _visible(value: object) -> object:
 
 
 def _moment(timestamp: str, form: str = "%-d %b %Y, %H:%M") -> str:
-    """In this machine's time zone."""
-    try:
-        return datetime.fromisoformat(timestamp).astimezone().strftime(form)
-    except (ValueError, OverflowError):
-        return timestamp
+    return local(timestamp, form)
 
 
 def _with_code(text: str) -> Markup:

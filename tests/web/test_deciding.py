@@ -27,7 +27,7 @@ def test_accepting_commits_and_goes_on_to_the_next(visitor, candidate, propose, 
     other = propose("Amounts are stored in cents.")
     page = visitor.post(candidate, "accept", next=other.id)
     assert page.url.path == f"/candidates/{other.id}"
-    assert f"Accepted {candidate.path}" in page.words
+    assert f"Accepted “{candidate.title}”" in page.words
     assert "r42" in git("log", "-1", "--format=%an", "main")
     assert "No candidates wait" in visitor.post(other, "accept", next=candidate.id).words
 

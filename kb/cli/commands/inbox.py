@@ -23,6 +23,7 @@ def command(possible: bool) -> None:
     a  accept          e  edit            s  skip    ?  all keys
     r  reject          c  change scope    b  back    q  quit
     w  accept without the guard           f  filter by project
+    u  undo the last decision
 
     \b
     kb inbox
@@ -48,6 +49,8 @@ def command(possible: bool) -> None:
     finally:
         if session.notice:
             say(session.notice.plain)
+        if session.decided and not session.purges:
+            say(f"`kb undo {next(reversed(session.decided))}` takes back the last decision.")
         for purge in session.purges:
             report_purge(purge)
         left = len(opened.candidates(status, everywhere=True))

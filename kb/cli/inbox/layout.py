@@ -20,6 +20,7 @@ HELP = {
     "a": "Accept: commit exactly what is shown",
     "w": "Accept the lesson without its guard",
     "r": "Reject, with a reason; it is not proposed again",
+    "u": "Undo the last decision; a purge cannot be undone",
     "e": "Edit it in Git's editor",
     "c": "Change its scope: everywhere, or one project",
     "f": "Filter the queue by project",

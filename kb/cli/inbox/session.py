@@ -17,13 +17,13 @@ from kb.cli.inbox.screen import PASTED, REDRAW, Screen
 from kb.cli.inbox.viewport import Viewport
 from kb.cli.terminal import aimed, say
 
-# Nobody reads a lesson in less: an `a` that comes sooner was meant for the candidate before.
+# Nobody reads a lesson in less: a decision that comes sooner was meant for the candidate before.
 SECONDS_TO_SEE = 0.35
 # A key that is held down first waits up to this long, and then repeats at least this often.
 _REPEAT_DELAY, _REPEAT_INTERVAL = 1.0, 0.12
 _KEYS = {
     "a": "accept", "w": "accept without guard", "r": "reject", "e": "edit", "c": "scope", "s": "skip",
-    "f": "project", "?": "help", "q": "quit",
+    "u": "undo", "f": "project", "?": "help", "q": "quit",
 }  # fmt: skip
 _STEPS = {"down": 1, "right": 1, "up": -1, "left": -1}
 
@@ -49,7 +49,7 @@ class Session:
         """What the last key did."""
         self._position, self._direction = 0, 1
         self._version_seen, self._guard_is_optional = "", False
-        self._acceptable_from = self._last_accept_key = float("-inf")
+        self._decidable_from = self._last_accept_key = float("-inf")
 
     def run(self) -> None:
         while self._position < len(self._ids):
@@ -68,7 +68,7 @@ class Session:
             candidate = self._knowledge.candidate(id)
             if not candidate.is_undecided:
                 if id not in self.decided and not self.notice:
-                    self._tell(f"{id} was {candidate.status} elsewhere.", "yellow")
+                    self._tell(f"{labels.named(candidate)} was {candidate.status} elsewhere.", "yellow")
                 return None
             change = self._knowledge.change(candidate)
         except KbError as error:
@@ -100,17 +100,19 @@ class Session:
         offered = {
             "a": not candidate.obsolete_because,
             "w": self._guard_is_optional and not candidate.obsolete_because,
+            "u": bool(self.decided),
             "f": len(set(self._projects.values())) > 1,
         }
         keys = {key: label for key, label in _KEYS.items() if offered.get(key, True)}
         actions: dict[str, Callable[[Candidate], bool]] = {
             "a": self._accept, "r": self._reject, "e": self._edit, "c": self._rescope, "f": self._filter,
+            "u": self._undo,
         }  # fmt: skip
         if offered["w"]:
             actions["w"] = partial(self._accept, guard=False)
         self._draw(keys, is_new=True)
         if self._version_seen not in ("", candidate.id + candidate.version):
-            self._acceptable_from = time.monotonic() + SECONDS_TO_SEE
+            self._decidable_from = time.monotonic() + SECONDS_TO_SEE
         self._version_seen = candidate.id + candidate.version
         while True:
             key = self._screen.key()
@@ -143,25 +145,47 @@ class Session:
         # A warning, such as of a skill that could not be linked, would otherwise be printed over the screen.
         with warnings.catch_warnings(record=True) as caught:
             accepted = self._knowledge.accept(candidate.id, version=candidate.version, guard=guard)
-        told = [f"Accepted {accepted.id} in {accepted.commit[:7]}.", *(str(each.message) for each in caught)]
+        told = [
+            f"Accepted {labels.named(accepted)} in {accepted.commit[:7]}.",
+            *(str(each.message) for each in caught),
+        ]
         return self._done("accepted", " ".join(told))
 
     def _accept_key_is_meant(self) -> bool:
         now = time.monotonic()
         since_last, self._last_accept_key = now - self._last_accept_key, now
-        if now < self._acceptable_from or since_last < SECONDS_TO_SEE:
+        if now < self._decidable_from or since_last < SECONDS_TO_SEE:
             return False
         return since_last > _REPEAT_DELAY or not self._screen.has_input(_REPEAT_INTERVAL)
 
     def _reject(self, candidate: Candidate) -> bool:
+        if time.monotonic() < self._decidable_from:
+            self._tell("That key came too soon after the last one, so nothing was rejected.", "yellow")
+            return False
         reason = self._chosen("Why reject it?", REASONS)
         if reason is None or (reason == "sensitive" and not self._purge_is_confirmed(candidate)):
             return False
         if purge := self._knowledge.reject(candidate.id, reason):
             self.purges.append(purge)
-        self._done("rejected", f"Rejected {candidate.id} as {reason}.")
+        told = (
+            f"Purged {candidate.id}." if purge else f"Rejected {labels.named(candidate)}. {REASONS[reason]}."
+        )
+        self._done("rejected", told)
         if purge and purge.remaining:
             self._tell(f"Purged {candidate.id}, but a copy remains. Where is listed when you quit.", "red")
+        return True
+
+    def _undo(self, _: Candidate) -> bool:
+        """Takes back the latest decision of this session, and goes to its candidate."""
+        if not self.decided:
+            self._tell("Nothing was decided here yet. `kb undo ID` takes back an earlier decision.", "yellow")
+            return False
+        waiting = self._knowledge.undo(next(reversed(self.decided)))
+        del self.decided[waiting.id]
+        if waiting.id not in self._ids:
+            self._ids.insert(self._position, waiting.id)
+        self._position, self._direction = self._ids.index(waiting.id), 1
+        self._tell(f"{labels.named(waiting)} waits again.", "green")
         return True
 
     def _purge_is_confirmed(self, candidate: Candidate) -> bool:

@@ -12,6 +12,7 @@ from kb.base.secrets import redact
 from kb.web import diffs
 from kb.web.evidence import cited
 from kb.web.markdown import rendered
+from kb.web.pages import history
 from kb.web.projects import Filter
 from kb.web.site import PAGE_SIZE, Notice, Paged, Visit
 
@@ -34,7 +35,10 @@ def listing(visit: Visit) -> Response:
 
 
 def one(visit: Visit, code: int = 200, notice: Notice | None = None) -> Response:
-    knowledge, found = visit.knowledge, asked_for(visit)
+    try:
+        knowledge, found = visit.knowledge, asked_for(visit)
+    except NotFound as error:
+        return history.of_missing_note(visit, error)
     note, whole_path = found.note, str(found.root / found.note.path)
     links, withheld = knowledge.links(whole_path), knowledge.withheld(whole_path)
 

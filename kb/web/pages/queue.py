@@ -91,7 +91,7 @@ def _decision(decide: Callable[[Visit, Candidate], Response]) -> Callable[[Visit
         try:
             if not candidate.is_undecided:
                 raise Conflict(
-                    f"{candidate.id} was {candidate.status} elsewhere meanwhile. Nothing was written."
+                    f"{labels.named(candidate)} was {candidate.status} elsewhere meanwhile. Nothing was written."
                 )
             if not candidate.proposes_as_in(visit.form.get("version", "")):
                 raise Conflict(
@@ -108,10 +108,18 @@ def _decision(decide: Callable[[Visit, Candidate], Response]) -> Callable[[Visit
 def accept(visit: Visit, candidate: Candidate) -> Response:
     guard = visit.form.get("guard") != "no"
     accepted = visit.knowledge.accept(candidate.id, version=candidate.version, guard=guard)
-    undo = f"`kb revert {accepted.id}` undoes it."
+    told = f"Accepted {labels.named(accepted)} in {accepted.commit[:7]}."
     if accepted.team:
-        undo += f" The next `kb sync` pushes it to the team at {accepted.team}."
-    return _on_to_the_next(visit, Notice(f"Accepted {accepted.path} in {accepted.commit[:7]}. {undo}"))
+        told += f" The next `kb sync` pushes it to the team at {accepted.team}."
+    return _on_to_the_next(visit, Notice(told, undoes=accepted.id))
+
+
+def undo(visit: Visit) -> Response:
+    try:
+        waiting = visit.knowledge.undo(visit.asked("id"))
+    except KbError as error:
+        return one(visit, status_code(error), Notice(str(error), "bad"))
+    return visit.go_to(f"/candidates/{waiting.id}", Notice(f"{labels.named(waiting)} waits again."))
 
 
 def reject(visit: Visit) -> Response:
@@ -126,7 +134,8 @@ def _reject(visit: Visit, candidate: Candidate) -> Response:
     reason = visit.form.get("reason", "")
     purge = visit.knowledge.reject(candidate.id, reason)
     if purge is None:
-        return _on_to_the_next(visit, Notice(f"Rejected {candidate.id}: {REASONS[reason].lower()}."))
+        told = f"Rejected {labels.named(candidate)}. {REASONS[reason]}."
+        return _on_to_the_next(visit, Notice(told, undoes=candidate.id))
     visit.site.notices.clear()
     purged, left = f"Purged {', '.join(purge.candidates)}.", "Your agent's own session log was left as it is."
     if purge.remaining:

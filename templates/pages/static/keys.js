@@ -26,6 +26,8 @@ document.addEventListener("keydown", (event) => {
   );
   if (!target) return;
   event.preventDefault();
+  // A menu's decision begins with the key that opens it.
+  if (target.matches(".decisions [popovertarget]") && isUnseen()) return;
   if (target.matches("input")) target.focus();
   else target.click();
 });
@@ -48,6 +50,7 @@ function moved(menu, step) {
 
 let shownAt = Infinity;
 let sent = false;
+const isUnseen = () => performance.now() - shownAt < MILLISECONDS_TO_SEE;
 function noteShown() {
   shownAt = Infinity;
   // A page in a background tab gets no frame until it is looked at.
@@ -60,8 +63,7 @@ addEventListener("pageshow", (event) => {
 });
 for (const form of document.querySelectorAll("[data-decision]")) {
   form.addEventListener("submit", (event) => {
-    const unseen = !form.closest("[popover]") && performance.now() - shownAt < MILLISECONDS_TO_SEE;
-    if (sent || unseen) event.preventDefault();
+    if (sent || isUnseen()) event.preventDefault();
     else sent = true;
   });
 }
