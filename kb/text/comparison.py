@@ -49,7 +49,9 @@ def are_similar(first: frozenset[str], second: frozenset[str]) -> bool:
 
 
 def _canonical_sentence(sentence: str) -> str:
-    plain = without_lead_in(_EMPHASIS.sub(r"\2", sentence)).translate(_IGNORED)
+    if "*" in sentence or "_" in sentence:
+        sentence = _EMPHASIS.sub(r"\2", sentence)
+    plain = without_lead_in(sentence).translate(_IGNORED)
     form = " ".join([_canonical_word(word) for word in plain.split() if word not in ("-", ",", ";", ":")])
     return form if form.isascii() else _UNSPACED.sub(r"\1", form)
 

@@ -162,7 +162,6 @@ def _guard(trial: Trial) -> Iterator[Paragraph]:
         yield Paragraph(
             [(one_line(call.text), ""), (f"  {one_line(call.agent)}", "dim")], ("        │ ", "blue")
         )
-    yield _BLANK
 
 
 def _start_of(quote: str) -> str:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from functools import cached_property
 from pathlib import Path
 
 from kb.base.clock import timestamp
@@ -47,9 +48,17 @@ class Commit:
         return self.message.partition("\n")[0]
 
     def trailers(self, key: str) -> list[str]:
-        body = self.message.partition("\n")[2]
-        found = [value.strip() for name, value in _TRAILER.findall(body) if name == key]
-        return list(dict.fromkeys(found + (_GIT_REVERT.findall(body) if key == "Reverts" else [])))
+        found = self._trailers.get(key, [])
+        if key == "Reverts":
+            found = found + _GIT_REVERT.findall(self.message.partition("\n")[2])
+        return list(dict.fromkeys(found))
+
+    @cached_property
+    def _trailers(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name, value in _TRAILER.findall(self.message.partition("\n")[2]):
+            found.setdefault(name, []).append(value.strip())
+        return found
 
     def trailer(self, key: str) -> str:
         return next(iter(self.trailers(key)), "")
