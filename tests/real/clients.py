@@ -70,6 +70,11 @@ def program(name):
     return prefix(name) / "node_modules/.bin" / APART.get(name, name)
 
 
+def in_kb(name):
+    """What `kb connect` calls it."""
+    return APART.get(name, name)
+
+
 def install(*names):
     """Does nothing for a client that is there at its version."""
     for name in names:
@@ -91,6 +96,13 @@ def environment(home, server):
         "GIT_CONFIG_NOSYSTEM": "1",
         "DISABLE_AUTOUPDATER": "1",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_AUTO_UPDATE": "false",
+        "COPILOT_MODEL": "one",
+        "COPILOT_PROVIDER_BASE_URL": f"{server.url}/v1",
+        # It unpacks itself there, which takes seconds.
+        "COPILOT_CACHE_HOME": str(prefix("copilot") / "unpacked"),
+        "PI_OFFLINE": "1",
         **server.environment(),
     }
 

@@ -1,4 +1,4 @@
-"""The four real clients, connected with `kb connect` and talking to the scripted server."""
+"""The real clients, connected with `kb connect` and talking to the scripted server."""
 
 import json
 import re
@@ -15,7 +15,7 @@ from tests.real.agents_terminal import Terminal
 from tests.review.models.server import Answer, ScriptedServer, calls
 
 pytestmark = clients.needs_clients
-each_client = pytest.mark.parametrize("client", clients.PACKAGES)
+each_client = pytest.mark.parametrize("client", ["claude", "codex", "gemini", "opencode"])
 
 ANSWER = "Noted, skipper."
 HEADLESS = {
@@ -24,6 +24,9 @@ HEADLESS = {
     "codex": ["exec", "--dangerously-bypass-hook-trust"],
     "gemini": ["-m", "gemini-2.5-pro", "-p"],
     "opencode": ["run", "--title", "test"],
+    "opencode2": ["run", "--standalone", "--title", "test"],
+    "copilot": ["--allow-all-tools", "-p"],
+    "pi": ["-p"],
 }
 OFFLINE = {
     f"OPENCODE_DISABLE_{what}": "1"
@@ -77,6 +80,18 @@ def own_settings(server, project, key):
             "enabled_providers": ["scripted"],
             "provider": {"scripted": provider},
         },
+        ".copilot/config.json": {"trustedFolders": [str(project)]},
+        ".pi/agent/settings.json": {"defaultProvider": "scripted", "defaultModel": "one"},
+        ".pi/agent/models.json": {
+            "providers": {
+                "scripted": {
+                    "baseUrl": f"{server.url}/v1",
+                    "api": "openai-completions",
+                    "apiKey": key,
+                    "models": [{"id": "one"}],
+                }
+            }
+        },
     }
 
 
@@ -84,10 +99,10 @@ def own_settings(server, project, key):
 def ask(home, server, project):
     """One headless turn. Gives all that the model was sent."""
 
-    def run(client, text, *options, folder=project):
+    def run(client, text, *options, folder=project, home=home):
         before = len(server.requests)
         *command, last = HEADLESS[client]
-        arguments = (*command, *options, last) if client == "gemini" else (*command, last, *options)
+        arguments = (*command, *options, last) if last == "-p" and client != "claude" else (*command, last, *options)
         done = clients.run(
             client, *arguments, text, home=home, server=server, cwd=folder, variables=OFFLINE, timeout=300
         )
