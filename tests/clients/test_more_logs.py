@@ -71,7 +71,9 @@ def test_copilot_hears_a_reason_and_a_steering_message_but_no_other_sender(runs_
     records = records_of("copilot/terminal.jsonl")
     at = next(n for n, record in enumerate(records) if record["type"] == "permission.completed")
     records[at : at + 1] = [
-        event("permission.completed", result={"kind": "denied-interactively-by-user", "feedback": "Not that."}),
+        event(
+            "permission.completed", result={"kind": "denied-interactively-by-user", "feedback": "Not that."}
+        ),
         event("user.message", content="Use tabs.", delivery="steering"),
         event("user.message", content="Always splice slowly.", source="skill-splice"),
         event("user.message", content="Go on.", isAutopilotContinuation=True),
@@ -145,7 +147,10 @@ def test_a_turn_that_opencode_2_copied_from_version_1_is_one_run(opened, home):
     time = {"created": 1_767_614_400_000, "completed": 1_767_614_401_000}
     said = {"user": "Use tabs.", "assistant": "Noted."}
     old = [
-        {"info": {"id": role, "role": role, "time": time}, "parts": [{"id": role, "type": "text", "text": text}]}
+        {
+            "info": {"id": role, "role": role, "time": time},
+            "parts": [{"id": role, "type": "text", "text": text}],
+        }
         for role, text in said.items()
     ]
     new = [

@@ -23,7 +23,9 @@ def renamed(text, *names):
 
 CHANGES = {
     "nothing": lambda text: text,
-    "an envelope": lambda text: lines({"type": "v9", "event": json.loads(each)} for each in text.splitlines()),
+    "an envelope": lambda text: lines(
+        {"type": "v9", "event": json.loads(each)} for each in text.splitlines()
+    ),
     "other keys for text": lambda text: renamed(text, "content", "text", "displayContent", "message"),
 }
 

@@ -102,7 +102,9 @@ def ask(home, server, project):
     def run(client, text, *options, folder=project, home=home):
         before = len(server.requests)
         *command, last = HEADLESS[client]
-        arguments = (*command, *options, last) if last == "-p" and client != "claude" else (*command, last, *options)
+        arguments = (
+            (*command, *options, last) if last == "-p" and client != "claude" else (*command, last, *options)
+        )
         done = clients.run(
             client, *arguments, text, home=home, server=server, cwd=folder, variables=OFFLINE, timeout=300
         )
