@@ -14,13 +14,19 @@ from kb.candidates.record import Candidate
 from kb.clients.shells import agent_shell
 from kb.hook.sessions import Session
 from kb.notes.catalog import load_catalog
+from kb.sharing import background, shared_notes
 from kb.store.repository import Repository
 
 
 def main(root: str, client: str, session: str, id: str, version: str, answer: str) -> int:
     """`version` is the one that this session of `client` was shown. Prints what the person is to be told."""
     try:
-        with closing(Repository(locate(root))) as repository, repository.locked():
+        with (
+            closing(Repository(locate(root))) as repository,
+            background.commits_sent_on(repository),
+            shared_notes.own_copies_retired(repository),
+            repository.locked(),
+        ):
             queue = recovery.open_queue(repository, load_catalog(repository.home.state_dir))
             with queue.locate(id)[0].repository.locked():
                 said, status = _decide(queue, queue.undecided(id, version), answer, client, session), 0

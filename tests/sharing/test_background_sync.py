@@ -5,7 +5,7 @@ import json
 import pytest
 
 from kb.sharing import remote
-from kb.upkeep import worker
+from kb.upkeep import answers, worker
 from tests.helpers import commit_note, run_git, write
 from tests.hook import client
 
@@ -50,6 +50,14 @@ def test_a_lesson_reaches_a_second_machine_with_no_command_typed(kb, knowledge, 
     client.start(project)
     client.settle(knowledge.path)
     assert LESSON in client.start(project, session_id="next")
+
+
+def test_an_acceptance_inside_the_agent_is_pushed_too(knowledge, forge, propose, background):
+    knowledge.allow_background_sync()
+    candidate = propose(LESSON)
+    assert answers.main(str(knowledge.path), "claude", "s1", candidate.id, candidate.version, "yes") == 0
+    background()
+    assert "migrations" in there(forge)
 
 
 def test_nothing_moves_without_a_yes(kb, knowledge, other, forge, session_starts):

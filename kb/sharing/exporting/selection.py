@@ -15,6 +15,7 @@ from kb.notes.staleness import Catalog
 from kb.sharing.exporting.project_files import ProjectFiles
 from kb.sharing.exports import is_exported, without_block
 from kb.sharing.importing.privacy import is_private
+from kb.store.outbound import is_private_file
 from kb.store.repository import Repository
 from kb.text.comparison import canonical_sentences
 
@@ -58,7 +59,13 @@ def select(repository: Repository, place: Place, catalog: Catalog | None, files:
 
 def _is_present(note: Note, files: ProjectFiles, held: set[str]) -> bool:
     source = note.source.partition("#")[0]
-    if source and files.is_inside(source) and (files.root / source).exists():
+    # Teammates do not get a private file, so a note from one that was let through is new to them.
+    if (
+        source
+        and files.is_inside(source)
+        and (file := files.root / source).exists()
+        and not is_private_file(file)
+    ):
         return True
     if note.kind == "skill":
         copies = (files.text(f"{folder}/{note.name}/SKILL.md") for folder in SKILL_FOLDERS)
