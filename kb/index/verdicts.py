@@ -34,6 +34,8 @@ class Judge:
 
     def __init__(self, indexes: Sequence[Index], place: Place, catalog: Catalog | None = None) -> None:
         self._indexes, self._place, self._catalog = indexes, place, catalog
+        self.root = indexes[0].home.root
+        """The person's own repository."""
         self.graph = Graph(indexes, place)
         self.met_change = False
         """Whether a file turned out to differ from the index."""
@@ -69,7 +71,7 @@ class Judge:
 
     def name(self, note: Indexed) -> str:
         """Its path, which for a team's note starts at the root of the disk."""
-        return note.path if note.root == self._indexes[0].home.root else f"{note.root}/{note.path}"
+        return note.path if note.root == self.root else f"{note.root}/{note.path}"
 
     def short_name(self, note: Indexed) -> str:
         """The least that `kb show` needs: its name alone, unless another note has that too."""

@@ -119,12 +119,12 @@ class Draft:
     def keep_room_for_more(self, left_out: str = "") -> None:
         """Call before a part or a line is added, so that the agent can be told how to read the rest."""
         if not self._points_to_more:
-            self.room -= size(phrases.way_to_more(left_out))
+            self.room -= size(phrases.way_to_more(self.judge.root, left_out))
         self._points_to_more = True
 
     def point_to_places(self, paths: Sequence[str]) -> None:
         """Tell the agent where further notes hold."""
-        self._places = phrases.way_to_places(paths)
+        self._places = phrases.way_to_places(self.judge.root, paths)
         self.room -= size(self._places)
 
     def drop(self, marks: Collection[int]) -> None:
@@ -141,7 +141,7 @@ class Draft:
         if self._lines:
             text += phrases.INDEX_HEADING + "".join(self._lines.values())
         if text and self._points_to_more:
-            text += phrases.way_to_more(left_out)
+            text += phrases.way_to_more(self.judge.root, left_out)
         marks = [*self._texts, *self._lines]
         if self._places:
             text += self._places

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
+from shlex import quote
 
 from kb.base.display import printable
+from kb.base.layout import chosen_root
 from kb.index.index import Indexed
 
 OPENING = "<kb-context>\nThe user's accepted notes. Follow them where they apply.\n"
@@ -77,11 +80,13 @@ def limit(note: Indexed) -> str:
     return f"Only in {within}" if within else ""
 
 
-def way_to_places(paths: Iterable[str]) -> str:
+def way_to_places(root: Path, paths: Iterable[str]) -> str:
     """For an agent that may come to work where other notes hold before its next prompt."""
     within = [f"`{glob[:60]}`" for glob in dict.fromkeys(paths) if not glob.startswith("!")]
     places = ", ".join(within[:_MOST_PLACES]) + (" and more" if len(within) > _MOST_PLACES else "")
-    return harmless(f"Before you work in {places or 'a subfolder'}, get its notes with `kb recall PATH`.\n")
+    return harmless(
+        f"Before you work in {places or 'a subfolder'}, get its notes with `{_kb(root)} recall PATH`.\n"
+    )
 
 
 def conflict_notice(term: str, names: list[str]) -> str:
@@ -89,9 +94,16 @@ def conflict_notice(term: str, names: list[str]) -> str:
     return harmless(f"Notice: {notice} Ask the user which holds.\n")
 
 
-def way_to_more(left_out: str = "") -> str:
+def way_to_more(root: Path, left_out: str = "") -> str:
     cut = f"{left_out} did not fit. " if left_out else ""
-    return f"{cut}Read one with `kb show NAME`, or find others with `kb search WORDS`.\n"
+    return harmless(
+        f"{cut}Read one with `{_kb(root)} show NAME`, or find others with `{_kb(root)} search WORDS`.\n"
+    )
+
+
+def _kb(root: Path) -> str:
+    """The command that reaches this repository from the agent's shell."""
+    return "kb" if root == chosen_root() else f"kb -C {quote(str(root))}"
 
 
 def _block(parts: Iterable[str]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 
+from kb import KnowledgeBase
 from kb.runs.review_log import Drop, LoggedReview, ReviewLog
 from tests.helpers import HARBOR
 
@@ -77,3 +78,9 @@ def test_each_name_in_the_index_opens_that_note(opened, kb, note):
     for name, first_line in listed:
         assert first_line in kb("show", name).stdout
         assert first_line in opened.reader("s").read(name, 0)
+
+
+def test_the_way_to_read_more_names_a_repository_that_is_not_the_usual_one(repo, note, tmp_path):
+    with KnowledgeBase.init(tmp_path / "other") as other:
+        note("memories/history", FILLER * 200, root=tmp_path / "other")
+        assert f"`kb -C {tmp_path / 'other'} show NAME`" in other.recall().text
