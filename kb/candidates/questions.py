@@ -11,7 +11,7 @@ from kb.base.layout import GLOBAL
 from kb.candidates import labels, trials
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate
-from kb.hook import questions
+from kb.hook import questions, sessions
 from kb.hook.questions import Question
 from kb.notes.keys import KEYS
 from kb.notes.note import Note, read_note, summary
@@ -30,7 +30,9 @@ _KEYS_NOT_LISTED = (
 
 def are_due(repository: Repository) -> bool:
     state_dir = repository.home.state_dir
-    return bool(connections(state_dir)) and not questions.are_current(state_dir, _stamp(repository))
+    # Hooks that were installed by hand have no connection.
+    has_hooks = sessions.any_seen(state_dir) or bool(connections(state_dir))
+    return has_hooks and not questions.are_current(state_dir, _stamp(repository))
 
 
 def prepare(queue: Queue) -> None:

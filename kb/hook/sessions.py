@@ -57,6 +57,10 @@ def is_first_time(state_dir: Path, client: str, session: str, subject: str) -> b
     return True
 
 
+def any_seen(state_dir: Path) -> bool:
+    return (state_dir / _FOLDER).is_dir()
+
+
 def prune(state_dir: Path) -> None:
     for file in state_dir.glob(f"{_FOLDER}/*"):
         with suppress(FileNotFoundError):

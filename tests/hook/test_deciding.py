@@ -220,6 +220,14 @@ def test_a_client_that_another_agent_started_is_recorded_as_its_shell(agent, pro
     assert knowledge.log()[0].agent_shell == "claude-code"
 
 
+def test_hooks_that_were_installed_by_hand_ask_too(kb, repo, project, propose):
+    with worker_held_back(repo):
+        session = Agent(kb, project)
+        session.send("SessionStart", source="startup")
+        propose(BERTHS)
+        assert BERTHS in session.ends_turn()
+
+
 def test_in_a_shell_an_answer_is_refused_with_the_reason(kb, repo):
     assert "types it as a prompt" in kb("yes", "no", "guard", code=1).output
 

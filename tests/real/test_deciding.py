@@ -7,7 +7,7 @@ import re
 import pytest
 
 from tests.helpers import HARBOR, run_git, write
-from tests.hook.client import eventually, settle
+from tests.hook.client import eventually
 from tests.real import clients
 from tests.real.agents_terminal import Terminal
 from tests.real.test_agents import ANSWER, ask, installed, project, server  # noqa: F401
@@ -97,7 +97,6 @@ def wait_for_turn(knowledge, answer):
 def assert_reached_no_model_and_no_run(scripted, knowledge):
     sent = "\n".join(request.text for request in scripted.requests)
     assert not re.search("kb yes|Keep it\\?|Accepted in|Answer kb's question", sent)
-    settle(knowledge.path)
     knowledge.ingest()
     assert not [run for run in knowledge.runs() if "yes" in run.request]
     assert (knowledge.log()[0].agent_shell, knowledge.candidates()) == ("", [])
