@@ -25,6 +25,8 @@ class ProjectFormat(NamedTuple):
     """What it loads in place of the shared file."""
     include: str = ""
     """The line by which one of those pulls in another file."""
+    include_from: str = ""
+    """A better place for that line, which only this client follows. Copilot would load the file again."""
     needs_own_file: bool = False
     """Without one, it does not load the shared file either."""
     settings: str = ""
@@ -50,6 +52,7 @@ FORMATS = (
         signs=("CLAUDE.md", ".claude"),
         own_files=("CLAUDE.md", ".claude/CLAUDE.md"),
         include="@{}",
+        include_from=".claude/rules/kb.md",
         rules=_CLAUDE_RULES,
         skills=".claude/skills",
     ),

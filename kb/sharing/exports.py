@@ -10,7 +10,7 @@ from kb.base.errors import KbError
 BEGIN, END = "<!-- kb:begin -->", "<!-- kb:end -->"
 _NOTICE = "<!-- `kb export` rewrites this block. Change the notes in kb, not here. -->"
 _HEADING = "## Lessons from earlier work"
-_ENTRY = re.compile(r"^[ \t]*<!-- kb:note (\w+) (\w+) -->[ \t]*$", re.M)
+_ENTRY = re.compile(r"^[^\S\n]*<!--\skb:note\s(\w+)\s(\w+)\s-->[^\S\n]*$", re.M)
 _WHOLE_FILE = re.compile(r"^<!-- kb:exported (\w+) (\w+) -->[ \t\r]*$\n?", re.M)
 
 

@@ -28,5 +28,10 @@ def test_a_client_without_kb_gets_each_lesson_once(kb, repo, home, project, serv
     else:
         ask(client, "Hello.")
     sent = max((request.text for request in server.requests), key=len)
-    wanted = ("freeze on Fridays", "Before you work in", "Cut a harbor release", "Install with pnpm")
+    wanted = (
+        "freeze on Fridays",
+        "Before you work in",
+        "release/SKILL.md" if client == "codex" else "Cut a harbor release",
+        "Install with pnpm",
+    )
     assert [sent.count(text) for text in wanted] == [1, 1, 1, 0]

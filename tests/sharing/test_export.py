@@ -56,7 +56,7 @@ def test_a_note_with_paths_becomes_a_rule_in_the_formats_that_the_project_uses(k
     for sign in ("CLAUDE.md", ".github/copilot-instructions.md", ".cursor/rules/own.mdc"):
         write(project / sign, "Be brief.\n")
     knowledge.export()
-    (claude,), (cursor,) = project.glob(".claude/rules/*"), project.glob(".cursor/rules/kb-*")
+    (claude,), (cursor,) = project.glob(".claude/rules/kb-*"), project.glob(".cursor/rules/kb-*")
     assert '- "**/web/**"' in claude.read_text() and FRIDAYS in claude.read_text()
     assert "globs: **/web,**/web/**,**/*.ts,**/*.tsx\n" in cursor.read_text()
     assert not (project / ".github/instructions").exists(), "Copilot loads Claude's rules too"

@@ -133,25 +133,34 @@ class Plan:
         """For a client that loads a file of its own in place of the shared one."""
         files = self.files
         existing = [name for name in client.own_files if files.shared(name)]
-        if not existing and (not client.needs_own_file or not files.can_share(client.own_files[0])):
+        if not existing and not (client.needs_own_file and files.can_share(client.own_files[0])):
             return
         name = (existing or client.own_files)[0]
         if not files.is_inside(name) or files.real_name(name) == files.real_name(SHARED_FILE):
             return
         held = {entry.mark.note for entry in lessons} - {UNMARKED.note}
-        others = [
-            entry for entry in self._others_in(name) if entry.mark.note not in held and entry not in lessons
-        ]
+        blocks = {
+            name: [
+                entry
+                for entry in self._others_in(name)
+                if entry.mark.note not in held and entry not in lessons
+            ]
+        }
+        including = name
+        if client.include_from and files.can_share(client.include_from):
+            including = client.include_from
+            blocks[including] = []
         shared = self._own_lines(SHARED_FILE)
         is_set_to_load = client.settings and SHARED_FILE in files.text(client.settings)
-        if not lessons or is_set_to_load or any(map(self._includes_shared_file, existing)):
-            self._fill(name, others)
-        elif 2 * len(shared & self._own_lines(name)) > len(shared):
-            # It is kept as a copy of the shared file, so including that would say everything twice.
-            self._fill(name, [*others, *lessons])
-        else:
-            line = client.include.format(os.path.relpath(SHARED_FILE, os.path.dirname(name) or "."))
-            self._fill(name, [Entry(WAY_IN, line), *others])
+        if lessons and not (is_set_to_load or any(map(self._includes_shared_file, existing))):
+            if 2 * len(shared & self._own_lines(name)) > len(shared):
+                # It is kept as a copy of the shared file, so including that would say everything twice.
+                blocks[name] += lessons
+            else:
+                way = os.path.relpath(SHARED_FILE, os.path.dirname(including) or ".")
+                blocks[including].append(Entry(WAY_IN, client.include.format(way)))
+        for each, entries in blocks.items():
+            self._fill(each, entries)
 
     def _own_text(self, name: str) -> str:
         return exports.without_block(with_line_feeds(self.files.text(name)).removeprefix("\ufeff"))
