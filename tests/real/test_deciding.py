@@ -1,5 +1,6 @@
 """The whole loop in the real clients: a correction, kb's question, `kb yes`, and a call stopped elsewhere."""
 
+# ruff: noqa: F811  The fixtures are imported.
 import json
 import os
 import re
@@ -112,7 +113,7 @@ def test_a_correction_in_one_client_stops_the_call_in_the_other(
     reviewer,
     installs,
     first,
-    second,  # noqa: F811
+    second,
 ):
     kb("connect", "claude", "codex", "--yes")
     with started(first, project) as agent:
@@ -148,7 +149,7 @@ def test_a_correction_in_one_client_stops_the_call_in_the_other(
 
 
 @pytest.mark.parametrize("client", ["gemini", "claude"])
-def test_a_plain_kb_yes_is_swallowed(kb, knowledge, propose, project, server, client):  # noqa: F811
+def test_a_plain_kb_yes_is_swallowed(kb, knowledge, propose, project, server, client):
     kb("connect", client, "--yes")
     propose(LESSON, project=HARBOR)
     with started(client, project) as agent:
@@ -172,7 +173,7 @@ def test_a_plain_kb_yes_is_swallowed(kb, knowledge, propose, project, server, cl
         ("gemini", ["-m", "gemini-2.5-pro", "--resume", "latest", "-p"]),
     ],
 )
-def test_a_headless_run_cannot_answer(kb, knowledge, propose, home, project, server, ask, client, resume):  # noqa: F811
+def test_a_headless_run_cannot_answer(kb, knowledge, propose, home, project, server, ask, client, resume):
     kb("connect", client, "--yes")
     propose(LESSON, project=HARBOR)
     ask(client, "Hello.")
