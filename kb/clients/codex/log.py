@@ -125,6 +125,8 @@ class CodexReader(Reader):
         item = mapping(event.get("item")) if kind == "item_completed" else event
         kind = item.get("type")
         if kind in ("user_message", "UserMessage"):
+            if "message" not in item and "content" not in item:
+                self.doubt_shape("a prompt")
             self._prompt(
                 own_words_of(texts(item.get("message") or item.get("content"))), True, record, position
             )
