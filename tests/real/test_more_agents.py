@@ -86,3 +86,12 @@ def test_the_person_decides_inside_it(kb, knowledge, repo, server, terminal, cli
         screen.wait_for("Accepted in")
     assert not [each for each in server.requests if "Keep it?" in each.text or "kb yes" in each.text]
     assert not any(run.headless for run in knowledge.runs())
+
+
+@each_client
+def test_it_starts_kbs_server(kb, repo, server, ask, client):
+    kb("connect", clients.in_kb(client), "--yes")
+    # None of them waits for its servers before the first request.
+    server.script(runs_command(client, "sleep 15"), Answer(ANSWER))
+    sent = ask(client, "Hello.")
+    assert "load_skill" in sent

@@ -49,7 +49,10 @@ class Copilot(Client):
         files += read_rules(checkout / ".github/instructions", ".instructions.md", "applyTo")
         files += read_rules(checkout / ".claude/rules", ".md", "paths")
         files += read_nested(folder, checkout, touched, *_NAMES)
-        return read(self.folder() / "copilot-instructions.md") + with_includes(files, checkout)
+        # It follows `@` includes in CLAUDE.md, and not in Claude's rules or GEMINI.md.
+        including = with_includes([file for file in files if file.path.name == "CLAUDE.md"], checkout)
+        files += [file for file in including if file.included_by and file.path not in {f.path for f in files}]
+        return read(self.folder() / "copilot-instructions.md") + files
 
     def ignores(self, name: str, payload: Mapping[str, Any]) -> bool:
         # A subagent's end is in the middle of the person's turn, and VS Code's logs do not name their project.

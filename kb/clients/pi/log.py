@@ -83,7 +83,10 @@ class PiReader(Reader):
             _result(self.turn, message)
 
     def _user(self, record: Record, message: Record, position: int) -> None:
-        if "content" not in message:
+        blocks = mappings(message.get("content"))
+        if "content" not in message or any(
+            each.get("type") == "text" and "text" not in each for each in blocks
+        ):
             self.doubt_shape("a prompt")
         words, turn = self._typed(text(message.get("content"))), self.turn
         if turn and turn.status is None and turn.replied and not turn.waiting:

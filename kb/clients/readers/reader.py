@@ -198,8 +198,8 @@ class Reader:
 
     def check_version(self, stated: object, known: int) -> None:
         """A newer log is still read, as far as it can be."""
-        if stated is not None and not (type(stated) is int and stated <= known):
-            version = clean_name(as_text(stated))[:20]
+        version = clean_name(as_text(stated))[:20].removesuffix(".0")
+        if version and version not in map(str, range(known + 1)):
             self.doubt = f"its format is version {version}, and kb knows up to {known}"
 
     def doubt_shape(self, what: str) -> None:
