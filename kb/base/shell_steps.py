@@ -86,7 +86,9 @@ def _changed_by(command: Command, folder: str) -> list[str]:
 
 def _split(words: list[str], valued: str) -> tuple[dict[str, str], list[str]]:
     """The options with their values, and the other words."""
-    options, others, rest = {}, [], iter(words)
+    options: dict[str, str] = {}
+    others: list[str] = []
+    rest = iter(words)
     for word in rest:
         if word == "--":
             others += rest

@@ -9,9 +9,10 @@ from typing import Any
 from kb.base.calls import call_from
 from kb.base.json_shapes import as_text, mapping, string
 from kb.base.patches import changes_in
+from kb.base.tool_names import EDITORS, SHELLS
 from kb.runs.added_text import added_by
 from kb.runs.run import ToolCall
-from kb.runs.tools import EDITORS, SHELLS, VIEWERS
+from kb.runs.tools import VIEWERS
 
 _PATH_KEYS = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "dir_path", "filename")
 _FOLDER_KEYS = ("workdir", "dir_path", "directory", "cwd", "working_directory")
