@@ -9,13 +9,11 @@ from typing import Any
 from kb.base.calls import call_from
 from kb.base.json_shapes import as_text, mapping, string
 from kb.base.patches import changes_in
-from kb.base.tool_names import EDITORS, SHELLS
+from kb.base.tool_names import EDITORS, FOLDER_KEYS, PATH_KEYS, SHELLS
 from kb.runs.added_text import added_by
 from kb.runs.run import ToolCall
 from kb.runs.tools import VIEWERS
 
-_PATH_KEYS = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "dir_path", "filename")
-_FOLDER_KEYS = ("workdir", "dir_path", "directory", "cwd", "working_directory")
 _WRAPPERS = ("bash", "sh", "zsh", "dash", "fish", "pwsh", "powershell", "cmd")
 _WRAPPER_FLAGS = ("-c", "-lc", "-ic", "-lic", "-command", "/c")
 _SEARCHES = (["grep"], ["rg"], ["egrep"], ["fgrep"], ["pgrep"], ["ag"])
@@ -28,14 +26,14 @@ def tool_call(name: str, arguments: Any, root: str = "", cwd: str = "") -> ToolC
         command = command_line(named.get("command") or named.get("cmd") or arguments)
         if command.startswith(("apply_patch ", "apply_patch\n")):
             return ToolCall("apply_patch", patched_paths(command), added=added_by(changes_in(command)))
-        for key in _FOLDER_KEYS:
+        for key in FOLDER_KEYS:
             if key in named:
                 cwd = string(named[key]) or cwd
         return ToolCall(name, command, folder=relative_folder(cwd, root))
     if kind in EDITORS or kind in VIEWERS:
         call = call_from(name, arguments, cwd)
         added = added_by(call.changes) if call else {}
-        for key in _PATH_KEYS:
+        for key in PATH_KEYS:
             if path := string(named.get(key)):
                 return ToolCall("view" if named.get("command") == "view" else name, path, added=added)
         patch = string(named.get("patchText") or named.get("input") or named.get("patch") or arguments)
