@@ -212,3 +212,10 @@ def test_a_removal_shows_the_note_that_goes_and_can_be_accepted(visitor, knowled
     assert "−Use the old host." in words
     visitor.post(knowledge.candidates()[0], "accept")
     assert not (repo / "memories/old.md").exists()
+
+
+def test_stats_lead_with_a_lesson_that_was_broken(visitor, knowledge):
+    knowledge.save_note("memories/pnpm.md", "---\nguards: [{command: npm install}]\n---\nUse pnpm.\n")
+    knowledge.record({"request": "Add zod", "tools": [{"name": "bash", "input": "npm install zod"}]})
+    shown = visitor.get("/stats", counted=1).text
+    assert shown.index("Needs attention") < shown.index("was broken by 1 call") < shown.index("Calls stopped")
