@@ -71,7 +71,7 @@ def build(root, notes, candidates):
             project, path, rule, text = invented(number)
             evidence = (Evidence(f"run-{number}", rule),)
             candidate = Candidate(
-                new_id(), "memory", "create", path, text, "You said so.", evidence, project=project
+                new_id(), "memory", "create", path, text, why="You said so.", evidence=evidence, project=project
             )
             steps.append(Step("Propose", candidate, "pending"))
             ReviewLog(state).add(
@@ -128,6 +128,12 @@ def page_times(root):
             "editor": f"/candidates/{waiting[0].id}/edit?",
             "notes": "/notes?",
             "search": "/notes?q=deploy+the+ledger&",
+            "search for part of a word": "/notes?q=edge&",
+            "one project's notes": f"/notes?project={invented(1)[0]}&",
+            "one project's queue": f"/?project={invented(1)[0]}&",
+            "uncommitted notes": "/notes?kind=uncommitted&",
+            "a note's editor": f"/note/edit?path={invented(1)[1]}&",
+            "before removing a note": f"/note/remove?path={invented(1)[1]}&",
             "withheld notes": "/notes?kind=withheld&",
             "a note": f"/note?path={invented(1)[1]}&",
             "history": "/history?",

@@ -293,3 +293,17 @@ def test_without_a_terminal_it_names_the_other_commands_and_accepts_nothing(queu
 
 def test_an_empty_queue_is_no_failure(repo, kb):
     assert "No candidates wait" in kb("inbox").stderr
+
+
+def test_the_queue_is_filtered_by_project_with_the_arrows_and_escape_quits(inbox, queue, propose):
+    propose("Invoices are numbered by year.", project="github.com/acme/ledger")
+    terminal = inbox()
+    terminal.send("f")
+    assert "0 all (4)  1 harbor (3)  2 ledger (1)" in terminal.shows("Which project?")
+    terminal.send("\x1b[A")
+    terminal.shows(">2 ledger")
+    terminal.send("\n")
+    assert "Invoices" in terminal.shows("1 of 1 · only ledger")
+    terminal.send("\x1b")
+    assert terminal.finished() == 0
+    assert "4 candidates left" in terminal.output

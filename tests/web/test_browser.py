@@ -2,13 +2,16 @@
 
 import re
 import threading
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect
 
+from kb import Guard
+from tests.cli.terminal import Terminal
 from tests.conftest import OUTER_ENVIRONMENT
-from tests.helpers import commit_note, write
+from tests.helpers import HARBOR, commit_note, write
 from tests.web.conftest import PageServer
 from tests.web.processes import CHROMIUM, chromium
 from tests.web.sample_repository import DEPLOYS, fill
@@ -147,6 +150,110 @@ def test_a_line_changed_on_both_sides_comes_back_into_the_box(page, web, repo, p
     expect(page.get_by_role("status")).to_contain_text("Edited.")
 
 
+def test_another_tabs_edit_is_replaced_only_on_request(page, web, queue, knowledge):
+    page.goto(at(web, f"/candidates/{queue[0].id}/edit"))
+    theirs = knowledge.edit_candidate(queue[0].id, "Deploys freeze on Mondays.\n")
+    for day in ("Sundays", "Saturdays"):
+        page.get_by_label("Text").fill(f"Deploys freeze on {day}.\n")
+        expect(page.locator("#preview .prose")).to_contain_text(day)
+        expect(page.get_by_role("status")).to_contain_text("edited elsewhere")
+        with page.expect_response("**/edit?*"):
+            page.keyboard.press("Control+Enter")
+        assert knowledge.candidate(theirs.id) == theirs
+    page.get_by_role("button", name="Replace the other edit").click()
+    expect(page.get_by_role("status")).to_contain_text("Edited.")
+    assert "Saturdays" in knowledge.candidate(theirs.id).content
+
+
+def test_arrows_move_and_escape_goes_back(page, queue, knowledge):
+    for key, candidate in (("ArrowRight", queue[1]), ("ArrowDown", queue[2]), ("ArrowLeft", queue[1])):
+        page.wait_for_load_state()
+        page.keyboard.press(key)
+        expect(page.locator(".heading .id")).to_have_text(candidate.id)
+    page.keyboard.press("e")
+    page.wait_for_url("**/edit?*")
+    page.get_by_label("Text").press("Escape")
+    page.wait_for_url(f"**/{queue[1].id}?*")
+    pause(page)
+    for key in ("r", "ArrowDown", "ArrowDown", "ArrowDown", "ArrowUp", "Enter"):
+        page.keyboard.press(key)
+    expect(page.get_by_role("status")).to_contain_text("Rejected")
+    assert knowledge.candidate(queue[1].id).reason == "not_durable"
+
+
+def test_a_search_keeps_the_kind_and_the_project(page, web, repo):
+    write(repo / "memories/global.md", "Roll with it.\n")
+    write(repo / f"semantics/{HARBOR}/roll.md", "A roll is a list of berths.\n")
+    page.goto(at(web, "/notes?kind=memory"))
+    page.keyboard.type("f1")
+    expect(page.locator(".filtered")).to_contain_text("Only harbor")
+    page.get_by_role("searchbox").fill("oll")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("2 notes for “oll”")
+    expect(page.locator(".rows .chip")).to_have_text(["memory", "memory"])
+
+
+def test_a_note_is_mended_by_keyboard(page, web, knowledge, repo):
+    page.goto(at(web, "/notes?q=freeze"))
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    page.wait_for_url(re.compile("/note[?]"))
+    for keys, done in (("p", "Pinned"), ("c1", "Scope: everywhere")):
+        pause(page)
+        page.keyboard.type(keys)
+        expect(page.get_by_role("status")).to_contain_text(done)
+    page.keyboard.press("e")
+    page.wait_for_url(re.compile("/edit[?]"))
+    page.keyboard.type("Mind the tide. ")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("status")).to_contain_text("Saved.")
+    note = knowledge.note(DEPLOYS)
+    assert (note.pinned, note.scope, note.body[:21]) == (True, "global", "Mind the tide. Deploy")
+    page.keyboard.press("x")
+    page.wait_for_url(re.compile("/remove[?]"))
+    pause(page)
+    page.keyboard.press("y")
+    expect(page.get_by_role("status")).to_contain_text("Removed")
+    assert not (repo / DEPLOYS).exists()
+
+
+def test_one_key_accepts_without_the_guard(page, web, knowledge, propose):
+    tools = [{"name": "bash", "input": "git push --force"}]
+    guarded = propose("Never force-push.", tools=tools, guards=(Guard(command="git push --force"),))
+    page.goto(at(web, f"/candidates/{guarded.id}"))
+    expect(page.locator(".guard")).to_contain_text("stopped 1 of 1")
+    pause(page)
+    page.keyboard.press("w")
+    expect(page.get_by_role("status")).to_contain_text("Accepted")
+    assert not knowledge.note(guarded.path).guards
+
+
+def test_a_table_keeps_words_whole_and_a_link_goes_to_its_heading(page, web, repo):
+    table = "|" + " Tonnage |" * 8 + "\n|" + "--|" * 8 + "\n|" + " 1234567.89 |" * 8
+    write(repo / "memories/a.md", f"{table}\n\n[[b#The end|see there]]\n")
+    write(repo / "memories/b.md", "Filler.\n\n" * 80 + "## The end\n")
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(at(web, "/note?path=memories/a.md"))
+    lines = "cell => { const all = new Range(); all.selectNodeContents(cell); return all.getClientRects().length }"
+    assert page.locator(".prose td").first.evaluate(lines) == 1
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.get_by_role("link", name="see there").click()
+    expect(page.get_by_role("heading", name="The end")).to_be_in_viewport()
+
+
+def test_the_address_that_starts_a_browser_opens_the_page_once(browser, queue, home, monkeypatch):
+    script = write(home / "browser", '#!/bin/sh\necho "opened $1 done"\n')
+    script.chmod(0o700)
+    monkeypatch.setenv("BROWSER", str(script))
+    with closing(Terminal("web", "--project", "harbor")) as terminal, browser.new_context() as context:
+        address, page = terminal.shows(" done").partition("opened ")[2].split()[0], context.new_page()
+        page.goto(address)
+        page.reload()
+        expect(page.locator(".heading .id")).to_have_text(queue[0].id)
+        expect(page.locator(".filtered")).to_contain_text("Only harbor")
+        assert page.goto(address).status == 403
+
+
 def test_typed_text_outlives_the_server(page, web, queue):
     page.goto(at(web, f"/candidates/{queue[0].id}/edit"))
     web.stop()
@@ -217,6 +324,9 @@ def test_every_page_fits_a_narrow_window_and_is_legible_in_light_and_dark(page, 
         f"/candidates/{queue[0].id}/edit",
         "/notes",
         f"/note?path={DEPLOYS}",
+        f"/note/edit?path={DEPLOYS}",
+        f"/note/remove?path={DEPLOYS}",
+        f"/?project={HARBOR}",
         "/history",
         "/reviews",
         "/stats?counted=1",

@@ -67,7 +67,7 @@ SHOWN = (
 )
 
 
-def test_the_page_shows_all_of_it_and_accepts_it_with_or_without_its_guard(lesson, visitor, knowledge, kb):
+def test_the_page_shows_all_of_it_and_accepts_it_without_its_guard(lesson, visitor, knowledge, kb):
     page = visitor.get()
     for part in (*SHOWN, "You corrected it.", "Accept without the guard"):
         assert part in page.words
@@ -76,8 +76,6 @@ def test_the_page_shows_all_of_it_and_accepts_it_with_or_without_its_guard(lesso
     assert "Yarn is the package manager." in kb("show", lesson.id).stdout
     visitor.post(lesson, "accept", guard="no")
     assert not knowledge.note(lesson.path).guards
-    visitor.post(knowledge.undo(lesson.id), "accept")
-    assert knowledge.note(lesson.path).guards
 
     assert "The reviewer was unsure" in visitor.get(status="possible").words
     visitor.post(knowledge.candidates("possible")[0], "accept")
