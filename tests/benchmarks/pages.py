@@ -71,7 +71,14 @@ def build(root, notes, candidates):
             project, path, rule, text = invented(number)
             evidence = (Evidence(f"run-{number}", rule),)
             candidate = Candidate(
-                new_id(), "memory", "create", path, text, why="You said so.", evidence=evidence, project=project
+                new_id(),
+                "memory",
+                "create",
+                path,
+                text,
+                why="You said so.",
+                evidence=evidence,
+                project=project,
             )
             steps.append(Step("Propose", candidate, "pending"))
             ReviewLog(state).add(

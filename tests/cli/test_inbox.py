@@ -45,9 +45,9 @@ def statuses(knowledge, candidates):
     return [knowledge.candidate(candidate.id).status for candidate in candidates]
 
 
-def read_then_accept(terminal):
+def read_then_send(terminal, keys):
     time.sleep(SECONDS_TO_SEE + 0.1)
-    terminal.send("a")
+    terminal.send(keys)
 
 
 def editor(home, script):
@@ -66,7 +66,7 @@ def test_keys_accept_reject_and_skip(inbox, queue, knowledge, git):
     terminal = inbox()
     terminal.send("a")
     terminal.shows("2 of 3")
-    terminal.send("r")
+    read_then_send(terminal, "r")
     terminal.shows("It will not stay true")
     terminal.send("2")
     terminal.shows("3 of 3")
@@ -82,7 +82,7 @@ def test_back_returns_to_a_skipped_candidate_past_a_decided_one(inbox, queue):
     terminal = inbox()
     terminal.send("\x1b[C")
     terminal.shows("2 of 3")
-    terminal.send("r7")
+    read_then_send(terminal, "r7")
     terminal.shows("3 of 3")
     terminal.send("b")
     assert queue[0].id in terminal.shows("1 of 3")
@@ -153,7 +153,7 @@ def test_a_candidate_edited_elsewhere_is_shown_again_before_it_can_be_accepted(i
     terminal.send("a")
     assert "+ Force-push whenever you like." in terminal.shows("was edited after you saw it")
     assert knowledge.candidate(queue[0].id).is_undecided
-    read_then_accept(terminal)
+    read_then_send(terminal, "a")
     terminal.shows(f"Accepted {queue[0].id}")
 
 
@@ -192,7 +192,7 @@ def test_an_obsolete_candidate_is_accepted_only_after_an_edit(inbox, update, rep
     terminal.shows("cannot be accepted")
     terminal.send("e")
     assert "- Deploys freeze on Mondays at noon." in terminal.shows("Edited.")
-    read_then_accept(terminal)
+    read_then_send(terminal, "a")
     assert terminal.finished() == 0
     assert (repo / NOTE).read_text() == "Deploys freeze on Mondays and Thursdays.\n"
 
@@ -239,7 +239,7 @@ def test_a_long_diff_scrolls_and_is_not_accepted_unread_without_asking(inbox, pr
     terminal.send("G")
     assert "Space for more" not in terminal.shows("Step 19999 of")
     assert knowledge.candidate(candidate.id).is_undecided
-    read_then_accept(terminal)
+    read_then_send(terminal, "a")
     assert terminal.finished() == 0
     assert knowledge.candidate(candidate.id).status == "accepted"
 
@@ -249,7 +249,7 @@ def test_each_lesson_of_the_demo_takes_one_key_on_a_small_terminal(inbox, knowle
     terminal = inbox(columns=80, lines=24)
     for position in range(1, count + 1):
         terminal.shows(f"{position} of {count}")
-        read_then_accept(terminal)
+        read_then_send(terminal, "a")
     assert terminal.finished() == 0
     assert f"{count} accepted, 0 rejected; none left." in terminal.screen
 
@@ -307,3 +307,26 @@ def test_the_queue_is_filtered_by_project_with_the_arrows_and_escape_quits(inbox
     terminal.send("\x1b")
     assert terminal.finished() == 0
     assert "4 candidates left" in terminal.output
+
+
+def test_u_takes_back_each_decision_in_turn_and_names_its_lesson(inbox, queue, knowledge):
+    terminal = inbox()
+    terminal.send("a")
+    assert f"Accepted “{queue[0].title}”" in terminal.shows("2 of 3")
+    read_then_send(terminal, "r2")
+    terminal.shows("3 of 3")
+    for position in (2, 1):
+        terminal.send("u")
+        assert "waits again" in terminal.shows(f"{position} of 3")
+    assert statuses(knowledge, queue) == ["awaiting_review"] * 3
+
+
+def test_reject_keys_that_were_typed_ahead_reject_nothing_more(inbox, queue, knowledge):
+    terminal = inbox()
+    terminal.send("r")
+    terminal.shows("Why reject it?")
+    terminal.send("2r")
+    terminal.shows("2 of 3")
+    terminal.send("2q")
+    assert terminal.finished() == 0
+    assert statuses(knowledge, queue) == ["rejected", "awaiting_review", "awaiting_review"]

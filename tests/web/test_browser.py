@@ -338,3 +338,21 @@ def test_every_page_fits_a_narrow_window_and_is_legible_in_light_and_dark(page, 
             assert page.evaluate(LOWEST_CONTRAST) >= 4.5, (path, scheme)
             backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
     assert len(backgrounds) == 2
+
+
+def test_u_takes_the_last_decision_back(page, queue, knowledge):
+    read(page, queue[0])
+    page.keyboard.press("a")
+    read(page, queue[1])
+    page.keyboard.press("u")
+    expect(page.get_by_role("status")).to_contain_text("waits again")
+    assert knowledge.candidate(queue[0].id).status == "awaiting_review"
+
+
+def test_reject_keys_that_come_before_the_candidate_is_seen_do_nothing(page, web, queue, knowledge):
+    page.add_init_script("performance.now = () => 0")  # No time passes after the page appears.
+    page.goto(web.address)
+    page.keyboard.type("r1")
+    pause(page)
+    expect(page.locator("#reject")).to_be_hidden()
+    assert len(knowledge.candidates()) == len(queue)
