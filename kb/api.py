@@ -263,7 +263,7 @@ class KnowledgeBase:
 
     def short_names(self, scopes: Collection[str]) -> dict[str, str]:
         """`short_name` for each. Two have the same only if they are one project's old and new name."""
-        names = self.repository.projects.short_names(set(scopes))
+        names = self.repository.projects.short_names(set(scopes) - {GLOBAL})
         return {scope: names.of(scope) for scope in scopes}
 
     def resolve_scope(self, typed: str) -> str:
