@@ -35,9 +35,8 @@ class _Loader(yaml.CBaseLoader):
             raise yaml.YAMLError("not lines of `key: value`")
         pairs = []
         while not isinstance(key := self.get_event(), yaml.MappingEndEvent):
-            pairs.append(
-                Pair(str(self._value(key, 1)), self._value(self.get_event(), 1), key.start_mark.line)
-            )
+            line = key.start_mark.line if key and key.start_mark else 0
+            pairs.append(Pair(str(self._value(key, 1)), self._value(self.get_event(), 1), line))
         _document_end, after = self.get_event(), self.get_event()
         if not isinstance(after, yaml.StreamEndEvent):
             raise yaml.YAMLError("more than one document")

@@ -7,7 +7,8 @@ from kb.base.errors import Conflict, KbError
 from kb.base.git import try_git
 from kb.candidates.branch import CandidatesBranch
 from kb.candidates.queue import Queue
-from kb.candidates.settlement import merged_as, remember_squash, settle
+from kb.candidates.settlement import merged_as, settle
+from kb.candidates.squashes import remember_squash
 from kb.index.refresh import consult
 from kb.notes.note import errors_in
 from kb.notes.note_changes import edited_by_hand

@@ -41,7 +41,7 @@ class CursorReader(Reader):
     @staticmethod
     def recognises(record: Record) -> bool:
         if "type" in record:
-            return record["type"] == "turn_ended"
+            return bool(record["type"] == "turn_ended")
         return record.get("role") in ("user", "assistant") and type(record.get("message")) is dict
 
     def feed(self, record: Record, position: int) -> None:

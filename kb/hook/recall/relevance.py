@@ -79,7 +79,7 @@ class Topic:
 
 class _Found(NamedTuple):
     passage: Passage
-    index: Index
+    found_in: Index
     note_id: int
 
 
@@ -108,4 +108,4 @@ def relevant(indexes: Sequence[Index], place: Place, topic: Topic) -> Iterator[R
         return
     for weight, bar, each in sorted(weighed, key=lambda scored: -scored[0] / scored[1]):
         if weight >= max(bar * _SHARE_OF_BAR, best * _SHARE_OF_BEST):
-            yield Relevant(each.index.by_id(each.note_id), each.passage.start, each.passage.stop)
+            yield Relevant(each.found_in.by_id(each.note_id), each.passage.start, each.passage.stop)

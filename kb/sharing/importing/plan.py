@@ -118,7 +118,8 @@ class Import:
         if note.kind != piece.kind and not (note.source and _is_current(pair, earlier)):
             self._require_changeable(earlier)
             return self._add(pair, replacing=updates.removed(repository, note))
-        text, edits = note.text, []
+        text = note.text
+        edits: list[Edit] = []
         if not _is_current(pair, earlier) or (note.source and note.paths != pair.source.paths):
             if problem := next(_problems_in_source(pair, note.path), None):
                 return self.result.problems.append(problem)

@@ -8,7 +8,7 @@ from kb.base.place import Place
 from kb.candidates.evidence import Evidence
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate
-from kb.candidates.settlement import with_lost_trailers
+from kb.candidates.squashes import with_lost_trailers
 from kb.index.index import Index, Indexed
 from kb.index.refresh import consult
 from kb.notes.paths import name_in
