@@ -193,8 +193,10 @@ def _edit_of(repository: Repository, file: FileChange) -> Edit:
 
 def why(queue: Queue, repository: Repository, path: str) -> list[Origin]:
     """Oldest first."""
-    origins = []
-    for entry in reversed(_entries_of(repository, list(life_of(repository, path)))):
+    origins, life = [], list(life_of(repository, path))
+    # A revert would have touched the note, so one that nothing has touched since spares the search for one.
+    entries = [_entry_of(repository, life[0], "")] if len(life) == 1 else _entries_of(repository, life)
+    for entry in reversed(entries):
         origin = Origin(entry)
         with suppress(KbError):
             record = queue.get(entry.candidate)

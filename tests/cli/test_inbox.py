@@ -154,7 +154,7 @@ def test_a_candidate_edited_elsewhere_is_shown_again_before_it_can_be_accepted(i
     assert "+ Force-push whenever you like." in terminal.shows("was edited after you saw it")
     assert knowledge.candidate(queue[0].id).is_undecided
     read_then_send(terminal, "a")
-    terminal.shows(f"Accepted {queue[0].id}")
+    terminal.shows("Accepted “Force-push")
 
 
 def test_candidates_decided_elsewhere_are_passed_over(inbox, queue, knowledge):
@@ -169,7 +169,7 @@ def test_skipping_past_one_decided_elsewhere_says_so(inbox, queue, knowledge):
     terminal = inbox()
     knowledge.accept(queue[1].id)
     terminal.send("s")
-    assert f"{queue[1].id} was accepted elsewhere" in terminal.shows("3 of 3")
+    assert f"({queue[1].id}) was accepted elsewhere" in terminal.shows("3 of 3")
 
 
 def test_changed_words_are_marked_in_colour(inbox, update):

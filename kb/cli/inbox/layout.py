@@ -11,7 +11,7 @@ from kb.cli.inbox.viewport import Paragraph, Styled
 
 # So that the diff starts on the first screen, long evidence goes below it.
 _QUOTES_ABOVE, _CHARACTERS_ABOVE, _LINES_ABOVE = 3, 400, 5
-_CALLS_SHOWN = 3
+_CALLS_SHOWN = 5
 _SIGNS = {"added": ("+", "green", "{+%s+}"), "removed": ("-", "red", "[-%s-]")}
 RULE_END = len(" 99% · Space for more ") + 3
 _BLANK = Paragraph()
@@ -74,6 +74,8 @@ def candidate_text(
     text += _guard(trial) if trial else ()
     for edit in change.edits:
         text += _diff(word_diff(edit), coloured)
+    if trial and trial.examples:
+        text += _past_calls(trial)
     if below := [quote for quote in quotes if quote not in above]:
         text += [Paragraph([("More evidence", "bold")])]
         text += [*(line for quote in below for line in _quoted(quote)), _BLANK]
@@ -158,10 +160,15 @@ def _guard(trial: Trial) -> Iterator[Paragraph]:
     for rule in trial.rules:
         yield Paragraph([(f"It {one_line(rule)}.", "")], (" Guard  ", "bold"), indent, must_be_seen=True)
     yield Paragraph([(f"It {trial.summary}.", "")], indent)
+    yield _BLANK
+
+
+def _past_calls(trial: Trial) -> Iterator[Paragraph]:
+    """They go below the diff, so that a short lesson still fits a small terminal."""
+    yield Paragraph([("Calls that the guard would have stopped", "bold")])
     for call in trial.examples[:_CALLS_SHOWN]:
-        yield Paragraph(
-            [(one_line(call.text), ""), (f"  {one_line(call.agent)}", "dim")], ("        │ ", "blue")
-        )
+        yield Paragraph([(one_line(call.text), ""), (f"  {one_line(call.agent)}", "dim")], (" │ ", "blue"))
+    yield _BLANK
 
 
 def _start_of(quote: str) -> str:
