@@ -618,6 +618,10 @@ class KnowledgeBase:
         """
         return search.links_of(self.repository.home, path)
 
+    def standing(self, path: str) -> tuple[Links, list[Withheld]]:
+        """`links` and `withheld` of one note, for one look at the files instead of two."""
+        return search.standing_of(self.repository, self.place, self.catalog, path)
+
     def withheld(self, path: str | None = None) -> list[Withheld]:
         """Every note that agents do not get, and why, each judged in its own project's checkout.
 

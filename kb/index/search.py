@@ -62,23 +62,36 @@ def project_scopes(home: Home) -> set[str]:
 
 
 def links_of(home: Home, path: str) -> links.Links:
-    def around(indexes: list[Index]) -> links.Links:
-        index, inside = _index_holding(indexes, path)
-        note = index.get(inside)
-        return links.Graph(indexes, None).around(note) if note else links.Links([], [], [], {})
-
-    return consult(home, around)
+    return consult(home, lambda indexes: _around(indexes, path))
 
 
 def withheld_at(
     repository: Repository, place: Place, catalog: Catalog | None, path: str
 ) -> list[withheld.Withheld]:
-    def reasons(indexes: list[Index]) -> list[withheld.Withheld]:
-        index, inside = _index_holding(indexes, path)
-        found = withheld.withheld_in(indexes, repository, place, catalog, {inside})
-        return [each for each in found if each.root == index.home.root]
+    return consult(repository.home, lambda indexes: _reasons(indexes, repository, place, catalog, path))
 
-    return consult(repository.home, reasons)
+
+def standing_of(
+    repository: Repository, place: Place, catalog: Catalog | None, path: str
+) -> tuple[links.Links, list[withheld.Withheld]]:
+    def both(indexes: list[Index]) -> tuple[links.Links, list[withheld.Withheld]]:
+        return _around(indexes, path), _reasons(indexes, repository, place, catalog, path)
+
+    return consult(repository.home, both)
+
+
+def _around(indexes: list[Index], path: str) -> links.Links:
+    index, inside = _index_holding(indexes, path)
+    note = index.get(inside)
+    return links.Graph(indexes, None).around(note) if note else links.Links([], [], [], {})
+
+
+def _reasons(
+    indexes: list[Index], repository: Repository, place: Place, catalog: Catalog | None, path: str
+) -> list[withheld.Withheld]:
+    index, inside = _index_holding(indexes, path)
+    found = withheld.withheld_in(indexes, repository, place, catalog, {inside})
+    return [each for each in found if each.root == index.home.root]
 
 
 def _index_holding(indexes: list[Index], path: str) -> tuple[Index, str]:

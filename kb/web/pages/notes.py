@@ -40,7 +40,7 @@ def one(visit: Visit, code: int = 200, notice: Notice | None = None) -> Response
     except NotFound as error:
         return history.of_missing_note(visit, error)
     note, whole_path = found.note, str(found.root / found.note.path)
-    links, withheld = knowledge.links(whole_path), knowledge.withheld(whole_path)
+    links, withheld = knowledge.standing(whole_path)
 
     def resolve(written: str) -> str | None:
         file = posixpath.normpath(unquote(written))
