@@ -91,7 +91,7 @@ def test_the_person_decides_inside_it(kb, knowledge, repo, server, terminal, cli
 @each_client
 def test_it_starts_kbs_server(kb, repo, server, ask, client):
     kb("connect", clients.in_kb(client), "--yes")
-    # None of them waits for its servers before the first request.
+    # A client may make its first request before its servers are up.
     server.script(runs_command(client, "sleep 15"), Answer(ANSWER))
     sent = ask(client, "Hello.")
     assert "load_skill" in sent
