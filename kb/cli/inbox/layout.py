@@ -68,10 +68,9 @@ def candidate_text(
         text += [
             Paragraph([(one_line(doubt), "yellow")], (" ! ", "bold yellow"), ("   ", ""), must_be_seen=True)
         ]
-    text += [_BLANK]
+    text += _guard(trial) if trial else [_BLANK]
     for other in comparisons:
         text += _conflict(candidate, other) if other.conflicts else ()
-    text += _guard(trial) if trial else ()
     for edit in change.edits:
         text += _diff(word_diff(edit), coloured)
     if trial and trial.examples:
@@ -160,7 +159,6 @@ def _guard(trial: Trial) -> Iterator[Paragraph]:
     for rule in trial.rules:
         yield Paragraph([(f"It {one_line(rule)}.", "")], (" Guard  ", "bold"), indent, must_be_seen=True)
     yield Paragraph([(f"It {trial.summary}.", "")], indent)
-    yield _BLANK
 
 
 def _past_calls(trial: Trial) -> Iterator[Paragraph]:
