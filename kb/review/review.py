@@ -81,8 +81,8 @@ class Review:
         """Check the proposals, best first, write those that pass as candidates, and stamp the runs.
 
         Returns how many it kept, which is at most four. For a model, `stamp` says whether another look may
-        follow. The built-in reviewer can look again for nothing, so the runs of its further lessons stay
-        unstamped, unless `everything` asks for further reviews of four now.
+        follow. The built-in reviewer is free, so where it found more than four, their runs stay due for its
+        next review. With `everything` it keeps them all now, and each four are logged as one review.
         """
         ranked = sorted(proposals, key=lambda proposal: -proposal.score)
         with recovery.locked(self.queue):

@@ -52,7 +52,7 @@ def main(root: str, descriptor: str) -> None:
 def work(home: Home) -> None:
     """Until no job is queued, and no run waits for the cooldown or for the end of its log."""
     unfinished: list[Job] = []
-    wake_at, settings = math.inf, _settings_version(home)
+    wake_at, settings_seen = math.inf, _settings_version(home)
     while home.state_dir.exists():
         taken = jobs.take_all(home.state_dir)
         if taken:
@@ -65,9 +65,9 @@ def work(home: Home) -> None:
             with reported(home.state_dir, "wording of questions"):
                 _prepare_questions(home)
         turns = [job for job in taken if job.source not in (NOTES, SYNC)]
-        if turns or time.time() >= wake_at or settings != _settings_version(home):
+        if turns or time.time() >= wake_at or settings_seen != _settings_version(home):
             turns, unfinished = [*unfinished, *turns], []
-            wake_at, settings = math.inf, _settings_version(home)
+            wake_at, settings_seen = math.inf, _settings_version(home)
             with reported(home.state_dir, "background work"):
                 unfinished, wake_at = _learn(home, turns)
         if not taken:

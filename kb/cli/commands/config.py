@@ -28,6 +28,7 @@ def command(key: str | None, value: str | None, unset: bool, as_json: bool) -> N
     if key is not None and (unset or value is not None):
         knowledge().configure(key, value or None)
         if value and known_setting(key) == "model":
+            say(f"The model is now {knowledge().settings.model}.")
             for line in knowledge().model_terms():
                 say(line)
         return

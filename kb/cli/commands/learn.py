@@ -3,7 +3,7 @@ import sys
 import click
 
 from kb import MAX_BYTES, AlreadyKnown, KbError
-from kb.base.layout import FOLDERS, Kind
+from kb.base.layout import FOLDERS, GLOBAL, Kind
 from kb.cli.options import knowledge, yes_option
 from kb.cli.terminal import out, say
 
@@ -41,3 +41,5 @@ def command(
         say(str(known))
     else:
         out(f"Learned {knowledge().name_of(lesson.repository, lesson.path)} in {lesson.commit[:7]}.")
+        if lesson.note.scope != GLOBAL:
+            say(f"It applies in {knowledge().short_name(lesson.note.scope)}.")

@@ -184,7 +184,7 @@ class Admission:
     def _mark_doubts(self, case: _Case) -> None:
         """Points the person to details that the session lacks, and to an update that removes most of a note."""
         proposal = case.proposal
-        # Its first letter and its full stop may be kb's.
+        # The built-in reviewer may capitalise the person's sentence, and end it with a full stop.
         is_verbatim = not proposal.description and case.lesson[1:].rstrip(".。") in case.runs[0].request
         folders = [f"`{name}`" for name in map(proposed_keys.named_by, proposal.paths) if name]
         if folders or not is_verbatim:
