@@ -13,6 +13,12 @@ def now() -> str:
     return timestamp(datetime.now(UTC))
 
 
+def has_passed(time: str) -> bool:
+    """A time without a zone is read on this machine's clock."""
+    moment = datetime.fromisoformat(time)
+    return moment < datetime.now(moment.tzinfo)
+
+
 def local(time: str, form: str = "%Y-%m-%d %H:%M") -> str:
     """How a time is shown to people: in this machine's zone. One that cannot be read stays as it is."""
     try:

@@ -60,7 +60,7 @@ CREATE VIRTUAL TABLE words USING fts5 (
     tokenize = '{TOKENIZER}'
 );
 """
-_REVISION = 6
+_REVISION = 7
 """Raise it when the same file would be stored differently. A new column or key rebuilds the index by itself."""
 _VERSION = crc32(f"{_REVISION} {_TABLES} {list(KEYS)}".encode()) >> 1
 _SCHEMA = f"BEGIN; {_TABLES} PRAGMA user_version = {_VERSION}; COMMIT;"

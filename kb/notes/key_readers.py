@@ -115,14 +115,14 @@ def origin(entry: Entry) -> str | None:
 
 
 def last_moment(entry: Entry) -> str | None:
-    """A timestamp. A date without a time stands for the end of that day."""
+    """A timestamp, or a local time where no zone is given. A date stands for the end of that day."""
     if (said := text(entry)) is None:
         return None
     try:
         moment = datetime.fromisoformat(said)
         if ":" not in said and "T" not in said:
             moment = moment.replace(hour=23, minute=59, second=59)
-        return timestamp(moment)
+        return timestamp(moment) if moment.tzinfo else moment.isoformat(timespec="seconds")
     except (ValueError, OverflowError):
         raise Unusable(f"is {one_line(said, 40)!r}. Write a date as YYYY-MM-DD.") from None
 

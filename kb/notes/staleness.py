@@ -5,7 +5,7 @@ import stat
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from kb.base.clock import now
+from kb.base.clock import has_passed
 from kb.base.dependency import Dependency
 from kb.base.display import one_line, with_line_feeds
 
@@ -19,7 +19,7 @@ def why_stale(
     depends_on: Iterable[Dependency], expires: str, checkout: Path | None, catalog: Catalog | None
 ) -> str | None:
     """Without a checkout or a catalog, nothing is known to have changed."""
-    if expires and expires < now():
+    if expires and has_passed(expires):
         return f"it expired on {expires[:10]}"
     for dependency in depends_on:
         if dependency.path and checkout and (cause := _file_changed(dependency, checkout)):

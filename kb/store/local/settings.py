@@ -27,10 +27,10 @@ class Settings:
     mode: Literal["single", "steps"] = _setting("single", "One request, or steps with the narrow tools")
     max_steps: int = _setting(8, "Requests in steps mode", ge=1, le=8)
     request_tokens: int = _setting(24_000, "Tokens in one request and its answer", ge=1)
-    total_tokens: int = _setting(100_000, "Tokens in one review", ge=1)
-    timeout: float | None = _setting(None, "Seconds for one review; unset is 60, or 300 for local ones", gt=0)
+    total_tokens: int = _setting(100_000, "Tokens in all steps of one look at a brief", ge=1)
+    timeout: float | None = _setting(None, "Seconds for one look; unset is 60, or 300 for local ones", gt=0)
     daily_cost_limit: float = _setting(1.0, "US$ a day, after which automatic reviews wait", ge=0)
-    daily_reviews: int = _setting(40, "Reviews with a model a day, after which automatic ones wait", ge=0)
+    daily_reviews: int = _setting(40, "Looks by a model a day, after which automatic reviews wait", ge=0)
     input_price: float | None = _setting(None, "US$ per million input tokens, for an unknown model", ge=0)
     output_price: float | None = _setting(None, "US$ per million output tokens, for an unknown model", ge=0)
     judge: str = _setting(

@@ -1,5 +1,7 @@
 import json
 import os
+import time
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -50,6 +52,18 @@ def test_each_note_is_reported_from_its_own_project(opened, note, tmp_path):
     assert causes(opened) == {"known": "stale", "anywhere": "not_here", "old": "expired"}
     assert [opened.withheld(each.path)[0] for each in opened.withheld()] == opened.withheld()
     assert opened.withheld(f"memories/{HARBOR}/ours.md") == []
+
+
+@pytest.mark.parametrize(("zone", "expected"), [("WEST+12", ["freeze"]), ("EAST-14", [])])
+def test_a_note_holds_through_its_last_day_in_the_persons_zone(opened, note, monkeypatch, zone, expected):
+    today_in_the_west = (datetime.now(UTC) - timedelta(hours=12)).date()
+    note("freeze", "Deploys are frozen.", expires=today_in_the_west.isoformat())
+    with monkeypatch.context() as moved:
+        moved.setenv("TZ", zone)
+        time.tzset()
+        names = given(opened)
+    time.tzset()
+    assert names == expected
 
 
 def test_odd_project_files_are_judged_without_harm(opened, note, project, home, monkeypatch):
