@@ -46,14 +46,14 @@ def shown(request, kb):
 
 
 def test_marks_likeness_conflicts_and_a_headless_run_are_shown_with_the_quote(shown, recorded, propose):
-    found = {"marks": MARKS, "similar": ("memories/lint.md",), "conflicts": ("CLAUDE.md: Never lint",)}
+    found = {"marks": MARKS, "similar": ("memories/lint.md",), "conflicts": ("CLAUDE.md line 3",)}
     candidate = recorded(propose(LESSON, said=f"Listen. {LESSON}"), headless=True, **found)
     text = shown(candidate).replace("`", "").lower()
     assert text.index("listen.") < text.index("make lint is not in the session.")
     for part in (
         "30 is not in",
         "similar to memories/lint.md",
-        "conflicts with claude.md: never lint",
+        "contradicts claude.md line 3",
         "a program's",
     ):
         assert part in text

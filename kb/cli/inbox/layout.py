@@ -147,7 +147,8 @@ def _facts(candidate: Candidate, short_name: Callable[[str], str]) -> Sequence[S
 
 
 def _conflict(candidate: Candidate, other: Comparison) -> Iterator[Paragraph]:
-    heading = [(f"It conflicts with {one_line(other.name)}", "yellow")]
+    verb = "contradicts" if other.what == "instruction" else "conflicts with"
+    heading = [(f"It {verb} {one_line(other.name)}", "yellow")]
     yield Paragraph(heading, (" ! ", "bold yellow"), ("   ", ""), must_be_seen=True)
     for label, text in (("That", other.text or "(not there now)"), ("This", labels.gist(candidate))):
         yield Paragraph([(one_line(text, _CHARACTERS_ABOVE), "")], (f"   {label}  ", "bold"), (" " * 9, ""))
