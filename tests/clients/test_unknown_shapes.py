@@ -8,6 +8,7 @@ import pytest
 
 from kb.clients.registry import NAMES
 from tests.clients.test_contract import LOGS, save_as_database
+from tests.clients.test_more_logs import save_as_version_2
 from tests.helpers import write
 from tests.hook.client import claude_log, fire, settle
 from tests.logs.samples import FIXTURES, age, lines, records_of
@@ -72,6 +73,14 @@ def test_opencodes_next_tables_are_named_though_the_old_ones_remain(kb, opened, 
         db.execute("CREATE TABLE session_v3 (id)")
     assert opened.ingest().added
     assert "`session_v3`" in kb("status").stdout
+
+
+def test_a_new_kind_of_message_in_opencode_2_is_named(kb, opened, home):
+    (export,) = records_of("opencode/version-2-terminal.json")
+    export["messages"][0]["type"] = "dictated"
+    save_as_version_2(export, home / LOGS["opencode"][1])
+    assert opened.ingest().added
+    assert "a message in a shape that kb does not know" in kb("status").stdout
 
 
 @pytest.mark.usefixtures("only_system_tools")

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 import tracemalloc
+from pathlib import Path
 
 import pytest
 
@@ -151,7 +152,7 @@ def test_the_parser_for_large_ingests_gives_the_same_runs(opened, tmp_path, monk
     first = opened.ingest(FIXTURES, odd), opened.runs()
     monkeypatch.setattr(records, "BULK_BYTES", 0)
     other = State(tmp_path / "other")
-    assert (ingest(other, [FIXTURES, odd]), list(RunStore(other).all())) == first
+    assert (ingest(other, [FIXTURES, odd], default_folder=Path.cwd()), list(RunStore(other).all())) == first
 
 
 def test_a_line_over_the_limit_is_skipped_without_being_held(opened, tmp_path):

@@ -6,7 +6,7 @@ from kb.base.clock import moment
 from kb.base.json_shapes import Record, as_text, mapping, mappings, parsed, sequence, string
 from kb.clients.opencode.database import find_databases
 from kb.clients.opencode.slash_commands import opencode_templates
-from kb.clients.opencode.version_2 import as_version_1, is_version_2
+from kb.clients.opencode.version_2 import as_version_1, has_unknown_speaker, is_version_2
 from kb.clients.readers.own_words import own_words_of, typed_answers
 from kb.clients.readers.reader import Reader, SessionDatabase, Turn
 from kb.clients.readers.templates import typed_part
@@ -34,6 +34,8 @@ class OpenCodeReader(Reader):
         self.close()
         self.is_document = True
         if is_version_2(record):
+            if has_unknown_speaker(record):
+                self.doubt_shape("a message")
             record = as_version_1(record)
         info = mapping(record.get("info"))
         self.session, self.folder = string(info.get("id")), string(info.get("directory"))

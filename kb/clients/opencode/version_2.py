@@ -6,11 +6,18 @@ OpenCode 2 copies the old sessions into its own tables. Read alike, a turn that 
 from kb.base.json_shapes import Record, mapping, mappings, string, texts
 
 _ENDINGS = {"interrupted": {"name": "MessageAbortedError"}, "failed": {"name": "UnknownError"}}
+_SPEAKERS = ("user", "synthetic", "system", "skill", "compaction")
 _SHELL_TRAILER = "Exited with code "
 
 
 def is_version_2(export: Record) -> bool:
     return "location" in mapping(export.get("info"))
+
+
+def has_unknown_speaker(export: Record) -> bool:
+    return any(
+        "text" in each and each.get("type") not in _SPEAKERS for each in mappings(export.get("messages"))
+    )
 
 
 def as_version_1(export: Record) -> Record:
