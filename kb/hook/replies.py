@@ -1,5 +1,6 @@
 """What a hook gives the agent at the start and with each prompt, and what it tells the person."""
 
+import math
 import os
 import time
 from contextlib import closing, suppress
@@ -20,7 +21,7 @@ from kb.hook.recall.whereabouts import Whereabouts
 from kb.hook.sessions import Session
 from kb.index.database import index_file
 from kb.index.index import Index
-from kb.index.refresh import consult, lacks_changes
+from kb.index.refresh import consult, may_lack_changes
 from kb.notes import paths
 from kb.notes.catalog import load_catalog
 from kb.store.local import hook_failures
@@ -43,7 +44,7 @@ class _Found(NamedTuple):
     contexts: list[Context]
     """The opening, if it is due, and then the notes for the prompt."""
     skills_changed: bool
-    lacks_changes: bool
+    may_lack_changes: bool
     is_glanced: bool
 
 
@@ -57,7 +58,7 @@ def reply_to(home: Home, client: Client, event: Event) -> tuple[HookReply, bool]
     opens = session.opening_due and (event.kind == "prompt" or not client.opens_with_prompt)
     place = _place(home, event.folder)
     agent = _agent(client, event, place, session, unread)
-    found = _look_up(home, event, place, agent, session.given, opens)
+    found = _look_up(home, event, place, agent, session, opens)
     contexts = found.contexts
 
     texts = [context.text for context in contexts]
@@ -68,14 +69,14 @@ def reply_to(home: Home, client: Client, event: Event) -> tuple[HookReply, bool]
     session.given.update(*(context.marks for context in contexts))
     session.log_read_to = unread[1]
     if opens:
-        # The rest follows with the next prompt, once the background has looked at every file.
+        # What a glance missed comes with the first prompt, and so before the agent does anything.
         session.opening_due = contexts[0].refresh_due or (found.is_glanced and event.kind == "start")
     session.save()
     _record(home, event, place, contexts, agent)
     reply = HookReply(
         "\n".join(filter(None, texts)), _notice(home, client, event, place), found.skills_changed
     )
-    return reply, any(context.refresh_due for context in contexts)
+    return reply, found.may_lack_changes or any(context.refresh_due for context in contexts)
 
 
 def _note_beginning(home: Home, session: Session, client: Client, event: Event, was_compacted: bool) -> None:
@@ -106,9 +107,9 @@ def _agent(client: Client, event: Event, place: Place, session: Session, unread:
     )
 
 
-def _look_up(home: Home, event: Event, place: Place, agent: Agent, given: set[int], opens: bool) -> _Found:
+def _look_up(home: Home, event: Event, place: Place, agent: Agent, session: Session, opens: bool) -> _Found:
     """A start also looks at the notes' files and links the skills. A later prompt asks only the index."""
-    catalog = load_catalog(home.state_dir, strict=False)
+    catalog, given = load_catalog(home.state_dir, strict=False), session.given
     looks_at_files = opens or event.kind == "start" or not index_file(home).exists()
 
     def ask(indexes: list[Index]) -> _Found:
@@ -122,17 +123,29 @@ def _look_up(home: Home, event: Event, place: Place, agent: Agent, given: set[in
             with hook_failures.reported(home.state_dir, "linking of skills"):
                 skills_changed = skills.link_at(indexes, place)
         preparation.prepare(indexes, place, event.folder)
-        is_behind = any(lacks_changes(index, place) for index in indexes)
+        is_behind = event.kind == "prompt" and any(map(may_lack_changes, indexes))
         return _Found(contexts, skills_changed, is_behind, any(index.is_glanced for index in indexes))
 
-    found = consult(home, ask, refreshed=looks_at_files, wait=False, glance=True)
+    found = consult(
+        home, ask, refreshed=looks_at_files, wait=False, glance_after=_trusted_after(event, session)
+    )
     if found.is_glanced and any(context.refresh_due for context in found.contexts):
         again = consult(home, ask, wait=False)
         found = again._replace(skills_changed=found.skills_changed or again.skills_changed)
-    if found.lacks_changes and not looks_at_files:
+    if found.may_lack_changes and (found.is_glanced or not looks_at_files):
         with hook_failures.reported(home.state_dir, "preparation of guards"):
             preparation.prepare_from_files(home, place, event.folder)
     return found
+
+
+def _trusted_after(event: Event, session: Session) -> float:
+    """An agent's first turn waits for a look at every file, begun after its start.
+
+    Where a prompt is yet to come, the worker makes that look while the person types. Any older one will do till then.
+    """
+    if event.kind == "prompt":
+        return session.began_at
+    return 0 if event.kind == "start" and not event.lost_context else math.inf
 
 
 def _record(home: Home, event: Event, place: Place, contexts: list[Context], agent: Agent) -> None:

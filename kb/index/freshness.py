@@ -44,6 +44,11 @@ def mark_refreshed(home: Home, started: float, tree: str, folders: Sequence[str]
         draft.unlink(missing_ok=True)
 
 
+def refreshed_at(home: Home) -> float:
+    """When the last look at every file began."""
+    return _modified(_mark(home))
+
+
 def looks_unchanged(index: Index) -> bool:
     """Whether no folder has gained or lost a file since the last refresh. A file may be overwritten, though."""
     home = index.home
@@ -64,19 +69,19 @@ def is_refresh_due(indexes: Sequence[Index], place: Place) -> bool:
     for index in (index for index in indexes if not index.is_fresh):
         home = index.home
         if (
-            not 0 <= time.time() - _modified(_mark(home)) < _SECONDS_BETWEEN_REFRESHES
+            not 0 <= time.time() - refreshed_at(home) < _SECONDS_BETWEEN_REFRESHES
             or head_of(home) != _indexed_head(index)
-            or shows_change(home, place)
+            or _shows_change(home, place)
         ):
             return True
     return False
 
 
-def shows_change(home: Home, place: Place) -> bool:
+def _shows_change(home: Home, place: Place) -> bool:
     """Whether Git has acted since the last refresh, or the likeliest folders have gained or lost a file."""
     folders = [*KINDS, f"memories/{place.project}", f"semantics/{place.project}"]
     watched = [f"{home.git_dir}/index", *(f"{home.root}/{folder}" for folder in folders)]
-    return max(map(_modified, watched)) > _modified(_mark(home)) - _CLOCK_TICK
+    return max(map(_modified, watched)) > refreshed_at(home) - _CLOCK_TICK
 
 
 def _indexed_head(index: Index) -> str:

@@ -1,7 +1,8 @@
 """The files beside the index that spare a call the whole hook. They follow the index, and can be deleted.
 
 `before_call.py` is there only while a note has a guard, so without one a client starts no Python. Each `.json`
-holds the guards of one folder, and `state` says which notes all of them come from.
+holds the guards of one folder, and `state` says which notes all of them come from. `unchecked` says that a note
+may have a guard which the index lacks.
 """
 
 import os
@@ -10,11 +11,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from kb.base.files import write_atomically
 from kb.base.layout import Home
 from kb.index.database import has_key, index_file
+from kb.index.freshness import refreshed_at
 from kb.index.index import Index
 
+_UNCHECKED = "unchecked"
 _PACKAGES = str(Path(__file__).parents[2])
 _SCRIPT = f"""# Written by kb, and there only while a note has a guard.
 import sys
@@ -31,9 +33,13 @@ def guard_script(home: Home) -> Path:
 def follow(indexes: Sequence[Index]) -> str:
     """Bring the files in step with the indexes, and return their state. It is empty where no note has a guard."""
     script = guard_script(indexes[0].home)
+    with suppress(OSError):
+        unchecked = script.with_name(_UNCHECKED)
+        if all(index.is_fresh and refreshed_at(index.home) > unchecked.stat().st_mtime for index in indexes):
+            unchecked.unlink()
     if not any(_has_guards(index.db) for index in indexes):
         # An index that is in use, or not yet whole, may only seem to have none.
-        if script.exists() and all(_tree_of(index) for index in indexes):
+        if script.exists() and not expects_changes(indexes[0].home) and all(map(_tree_of, indexes)):
             _forget(script, "*")
         return ""
     state = ascii([(_tree_of(index), index.team_projects) for index in indexes])
@@ -52,22 +58,29 @@ def outdate(home: Home, db: sqlite3.Connection) -> None:
 
 
 def expect_changes(home: Home) -> None:
-    """Until the index has caught up with the files, each call goes to the whole hook, which sees to that."""
+    """Until the next look at every file, a call goes to the whole hook, which makes that look."""
+    script = guard_script(home)
     with suppress(OSError):
-        _write(script := guard_script(home))
-        script.with_name("state").unlink(missing_ok=True)
+        script.parent.mkdir(mode=0o700, exist_ok=True)
+        script.with_name(_UNCHECKED).touch(0o600)
+        _provide(script)
 
 
 def expects_changes(home: Home) -> bool:
-    script = guard_script(home)
-    return script.exists() and not script.with_name("state").exists()
+    return guard_script(home).with_name(_UNCHECKED).exists()
 
 
 def _write(script: Path) -> None:
     _forget(script, "*.json")
+    _provide(script)
+
+
+def _provide(script: Path) -> None:
+    """A prompt may write it, so it does not wait for the disk. One that a crash empties is written again."""
     if _content(script) != _SCRIPT:
         script.parent.mkdir(mode=0o700, exist_ok=True)
-        write_atomically(script, _SCRIPT)
+        script.touch(0o600)
+        script.write_bytes(_SCRIPT)
 
 
 def _forget(script: Path, pattern: str) -> None:

@@ -1,5 +1,6 @@
 """Opens the search indexes and keeps them in step with the work tree. Parsers load only when a file has changed."""
 
+import math
 import os
 import sqlite3
 import time
@@ -12,10 +13,9 @@ from zlib import crc32
 from kb.base import git
 from kb.base.databases import is_unwritable
 from kb.base.layout import Home, checkout_at
-from kb.base.place import Place
 from kb.index import guard_files, writer
 from kb.index.database import copy_in_memory, discard_index, empty_database, index_file, open_database
-from kb.index.freshness import MAIN, head_of, looks_unchanged, mark_refreshed, shows_change
+from kb.index.freshness import MAIN, head_of, looks_unchanged, mark_refreshed, refreshed_at
 from kb.index.index import Index
 from kb.notes import paths
 from kb.notes.scan import scan, scan_with_folders, signature
@@ -28,6 +28,8 @@ _PATIENT, _HURRIED = 120, 0.02
 """Seconds to wait for another process. A reader meets one only while that closes the database."""
 _HURRIED_READING = 2
 """Seconds for which a caller that cannot wait reads changed files."""
+_HURRIED_WRITING = 1
+"""Seconds for which it lets another process finish with them."""
 _FEW_NOTES = 500
 """Looking at so many files takes about two milliseconds."""
 _MANY_NOTES = 2000
@@ -40,16 +42,16 @@ def consult(
     question: Callable[[list[Index]], T],
     refreshed: bool = True,
     wait: bool = True,
-    glance: bool = False,
+    glance_after: float = math.inf,
 ) -> T:
     """Ask the indexes of a repository and its teams, its own first.
 
     `refreshed` looks at every file first, and rebuilds a damaged index. Without it nothing is built or waited
-    for, and an index that cannot be read is empty. Without `wait`, a refresh that another process is making,
-    or that takes long, is left unfinished. On a full or read-only disk the files are indexed in memory.
+    for, and an index that cannot be read is empty. Without `wait`, a refresh that takes long, here or in
+    another process, is left unfinished. On a full or read-only disk the files are indexed in memory.
 
-    With `glance`, a large repository whose folders are unchanged counts as refreshed. A `Judge` then checks each
-    note's file, and if it `met_change`, the caller asks again without.
+    A large repository counts as refreshed if it was after the time `glance_after`, and its folders are unchanged.
+    A `Judge` then checks each note's file, and if it `met_change`, the caller asks again without.
     """
     homes: dict[Home, list[str] | None] = {home: None}
     for project, folder in attached_teams(home.state_dir).items():
@@ -67,7 +69,7 @@ def consult(
                 for each, projects in homes.items()
             ]
             for index in indexes:
-                if refreshing and glance and looks_unchanged(index):
+                if refreshing and refreshed_at(index.home) > glance_after and looks_unchanged(index):
                     index.is_fresh = index.is_glanced = True
                 elif refreshing:
                     refresh(index, deadline)
@@ -112,6 +114,9 @@ def refresh(index: Index, deadline: float | None = None) -> None:
     off_main = set() if head == MAIN else _differing_from_main(home, on_disk)
     tree = str(_digest(on_disk) + _digest(dict.fromkeys(off_main, -1)))
     if db.execute("SELECT head, tree FROM indexed").fetchone() != (head, tree):
+        if deadline:
+            # The worker may be indexing the very note that this caller has come for.
+            db.execute(f"PRAGMA busy_timeout = {_HURRIED_WRITING * 1000}")
         try:
             db.execute("BEGIN IMMEDIATE")
         except sqlite3.OperationalError as error:
@@ -130,12 +135,12 @@ def refresh(index: Index, deadline: float | None = None) -> None:
         mark_refreshed(home, started, tree, folders if len(on_disk) > _MANY_NOTES else ())
 
 
-def lacks_changes(index: Index, place: Place) -> bool:
-    """Whether a note was saved since it was indexed. It is quick, and so exact only where the notes are few."""
+def may_lack_changes(index: Index) -> bool:
+    """False only if no note was saved since it was indexed. It is quick, so it looks only where the notes are few."""
     if index.is_fresh:
-        return False
+        return index.is_glanced
     if not has_few_notes(index) or head_of(index.home) != MAIN:
-        return shows_change(index.home, place)
+        return True
     tree = index.db.execute("SELECT tree FROM indexed").fetchone()[0]
     return bool(tree != str(_digest(scan(index.home.root))))
 

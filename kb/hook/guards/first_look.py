@@ -35,6 +35,8 @@ def main() -> None:
 def _is_clear(payload: dict[str, str], directory: str) -> bool:
     if (call := call_from(payload["tool_name"], payload["tool_input"], payload["cwd"])) is None:
         return True
+    if os.path.exists(os.path.join(directory, "unchecked")):  # See `kb.index.guard_files`.
+        return False
     folder = os.path.abspath(call.folder)
     with open(os.path.join(directory, prepared_name(folder)), "rb") as file:
         prepared = json.loads(file.read())

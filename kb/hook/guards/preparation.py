@@ -29,7 +29,7 @@ def prepare(indexes: Sequence[Index], place: Place, folder: str) -> None:
 
 
 def prepare_from_files(home: Home, place: Place, folder: str) -> None:
-    """For a prompt that finds notes saved since they were indexed. Their guards hold in this very turn.
+    """For a prompt at which the index may lack a saved note. Its guards hold in this very turn.
 
     A prompt does not wait to look at many files. The worker does that, or the first call if it comes sooner.
     """

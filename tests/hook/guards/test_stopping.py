@@ -104,13 +104,21 @@ def test_a_guard_saved_by_hand_holds_from_the_next_prompt_and_a_removed_one_stop
     assert not (repo / ".git/kb/guards/before_call.py").exists()
 
 
-def test_among_many_notes_a_new_guard_holds_before_the_worker_has_seen_it(repo, project):
+def test_among_many_notes_a_new_guard_holds_before_the_worker_has_seen_it(kb, repo, project):
     for number in range(520):
         write(repo / f"memories/many/{number}.md", f"Buoy {number} is red.")
     start(project)
-    write(repo / PNPM, guarded())
     prompt(project, "Go on.")
-    assert LESSON in reason(project)
+    kb("search", "buoy")
+    assert not (repo / ".git/kb/guards/before_call.py").exists()
+    # First where no note has a guard, and then where the folder's guards are prepared.
+    for number, command in enumerate(("npm install", "yarn add")):
+        write(
+            repo / f"memories/many/{number}.md", guarded(guard=f"command: {command}", text=f"No {command}.")
+        )
+        prompt(project, "Go on.")
+        prompt(project, "And hurry.")
+        assert f"No {command}." in reason(project, command)
 
 
 def test_python_starts_only_while_a_note_has_a_guard(repo, project, home, tmp_path):

@@ -12,6 +12,7 @@ from kb.hook.recall.context import active_skills, at_start, for_prompt
 from kb.index import freshness, refresh, writer
 from kb.index.refresh import consult, index_written
 from tests.helpers import HARBOR, commit_note, write
+from tests.hook.client import PROMPT_EVENTS
 
 TIDES = "Tide tables are rebuilt with `make tides`."
 
@@ -173,6 +174,7 @@ def test_active_skills_are_those_not_withheld_and_one_for_each_name(opened, repo
 def large(opened, repo, note, monkeypatch):
     """An indexed repository that counts as large. Gives the list of the looks at every file."""
     monkeypatch.setattr(refresh, "_MANY_NOTES", 0)
+    monkeypatch.setattr(refresh, "_FEW_NOTES", 0)
     monkeypatch.setattr(freshness, "_CLOCK_TICK", 0)
     note("tides", TIDES)
     (repo / "memories/empty/deep").mkdir(parents=True)
@@ -192,3 +194,30 @@ def test_a_start_in_a_large_repository_gives_a_new_note_and_no_old_text(hook, la
     note(name, "Wind charts come by post.")
     given = hook("claude", "SessionStart")
     assert ("by post" in given, TIDES in given) == (True, name != "tides")
+
+
+@pytest.fixture
+def overwritten(note, opened, large):
+    """A note that no opening had, which is then overwritten in place so that every opening should."""
+    note("winds", "Wind charts come by fax.", scope="github.com/acme/other")
+    time.sleep(0.02)
+    opened.search()
+    note("winds", "Wind charts come by post.")
+    large.clear()
+
+
+@pytest.mark.parametrize("client", ["claude", "gemini"])
+def test_a_note_overwritten_in_a_large_repository_comes_before_the_first_turn(hook, overwritten, client):
+    given = hook(client, "SessionStart") + hook(client, PROMPT_EVENTS[client], prompt="Go on.")
+    assert (given.count("by post"), given.count(TIDES), "by fax" in given) == (1, 1, False)
+
+
+@pytest.mark.parametrize(("event", "source"), [("SubagentStart", ""), ("SessionStart", "compact")])
+def test_it_comes_at_once_where_no_prompt_follows(hook, overwritten, event, source):
+    assert "by post" in hook("claude", event, source=source)
+
+
+def test_the_first_prompt_does_not_repeat_the_workers_look_at_every_file(hook, opened, overwritten, large):
+    hook("claude", "SessionStart")
+    opened.search()
+    assert ("by post" in hook("claude", "UserPromptSubmit", prompt="Go on."), len(large)) == (True, 1)
