@@ -94,7 +94,7 @@ def accept(
     with suppress(*WRITE_FAILURES):
         settle(branch)
         if taken is not candidate and (record := queue.get(candidate.id)).status == "accepted":
-            traces.write_accepted(branch, replace(record, content=taken.content))
+            traces.write_accepted(branch, replace(record, content=taken.content, offered=candidate.content))
     return replace(taken, status="accepted", commit=commit)
 
 

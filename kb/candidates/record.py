@@ -60,6 +60,8 @@ class Candidate:
     edited: str = ""
     """`yes` once a person has changed the proposed file."""
     commit: str = ""
+    offered: str = ""
+    """The file as it was proposed, where it was accepted without its guard. An undo offers that again."""
     undone: str = ""
     """The commits of earlier acceptances that were taken back, with spaces between. They no longer decide it."""
     decided: str = ""

@@ -63,6 +63,8 @@ def reopened(candidate: Candidate, acceptance: str) -> Step:
     """The step that makes a decided candidate wait again. `acceptance` is its commit, if it ever had one."""
     undone = f"{candidate.undone} {acceptance}".strip()
     waiting = replace(candidate, commit="", decided="", reason="", submitted="", undone=undone)
+    if candidate.offered:
+        waiting = replace(waiting, content=candidate.offered, offered="")
     return Step("Reopen", waiting, "pending")
 
 

@@ -153,6 +153,11 @@ def test_a_repeat_brings_a_guard_once_and_a_refusal_holds(knowledge, guarded):
     assert repeated(knowledge, guarded.path, "fourth") == []
 
 
+def test_an_undo_offers_a_declined_guard_again(knowledge, guarded):
+    knowledge.accept(guarded.id, guard=False)
+    assert knowledge.undo(guarded.id).content == guarded.content
+
+
 def test_declining_a_new_guard_keeps_the_notes_own(knowledge, guarded, propose):
     knowledge.accept(guarded.id)
     more = {"tools": [shell("npx tsc")], "guards": (Guard("npx"),)}

@@ -101,7 +101,7 @@ def plan_purge(queue: Queue, ids: Collection[str] = (), path: str = "", blob: st
     for record in every:
         if record.id in plan.purged:
             continue
-        if texts.occur_in(f"{record.content} {record.lesson}"):
+        if texts.occur_in(f"{record.content} {record.lesson} {record.offered}"):
             goes = _says_any(record, texts) and not _is_live(record, plan)
             (plan.purged if goes else plan.spared)[record.id] = record
         elif (trimmed := _trimmed(record, texts)) != record:
