@@ -11,7 +11,7 @@ from kb.notes import paths
 from kb.notes.note import MAX_BYTES, Problem, errors_in
 
 REFUSED = 3
-_RECORD = r"(?:pending|accepted|rejected)/[0-9a-f]{8}\.md"
+_RECORD = r"(?:pending|possible|accepted|rejected)/[0-9a-f]{8}\.md"
 _LINK, _SUBMODULE = "120000", "160000"
 
 
