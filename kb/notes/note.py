@@ -9,6 +9,7 @@ from kb.base.display import first_hidden, one_line, with_line_feeds
 from kb.base.errors import Invalid
 from kb.base.layout import GLOBAL, Kind
 from kb.base.secrets import find_secrets
+from kb.base.secrets.file_text import text_in
 from kb.notes import front_matter, key_readers, markdown, paths
 from kb.notes.front_matter import Malformed, line_at
 from kb.notes.key_readers import Severity, Unusable
@@ -117,7 +118,7 @@ def errors_in(path: str, content: bytes | None) -> list[Problem]:
         return [Problem(path.partition("/")[0], 1, "a file's name looks like a secret. Choose another name.")]
     if paths.kind_of(path):
         return read_note(path, content).errors
-    return [] if b"\0" in content else secrets_in(path, content.decode(errors="replace"))
+    return secrets_in(path, text_in(content))
 
 
 def summary(body: str) -> str:

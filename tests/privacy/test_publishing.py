@@ -23,7 +23,7 @@ def published(forge):
     return run_git(forge, "log", "--all", "-p", "-m")
 
 
-@pytest.mark.parametrize("place", ["file", "utf-16", "message", "merge"])
+@pytest.mark.parametrize("place", ["file", "utf-16", "utf-16-le", "binary", "message", "merge"])
 def test_a_secret_anywhere_stops_the_push(kb, git, repo, forge, place):
     before = published(forge)
     if place == "merge":
@@ -32,12 +32,21 @@ def test_a_secret_anywhere_stops_the_push(kb, git, repo, forge, place):
         git("switch", "main")
         git("merge", "--no-ff", "--no-commit", "side")
     content = "plain\n" if place == "message" else f"GITHUB_TOKEN={TOKEN}\n"
-    write(repo / ".env", content.encode("utf-16" if place == "utf-16" else "utf-8"))
+    if place == "binary":
+        content = f"\0\x01é{content}\0"
+    write(repo / ".env", content.encode(place if place.startswith("utf") else "utf-8"))
     git("add", ".env")
     git("commit", "--no-verify", "-m", f"Use {TOKEN}" if place == "message" else "Settings")
     said = kb("sync", code=1).stderr
     assert "looks like a secret" in said and TOKEN not in said
     assert published(forge) == before
+
+
+def test_a_skill_with_a_secret_in_a_binary_file_is_not_imported(kb, knowledge, home):
+    write(home / "tides/SKILL.md", "---\nname: tides\ndescription: Tides\n---\nRead the cache.\n")
+    write(home / "tides/cache.db", b"\0\xff" + TOKEN.encode() + b"\0")
+    assert "looks like a secret" in kb("import", home / "tides", "--yes", code=1).stderr
+    assert knowledge.search() == []
 
 
 def test_a_sensitive_note_is_not_pushed_from_history_under_any_name(kb, git, repo, forge):

@@ -1,11 +1,11 @@
 """What must not be pushed: candidates, secrets, and what was removed as sensitive. Part of `outbound`."""
 
-import codecs
 from collections.abc import Iterable, Iterator, Sequence
 
 from kb.base.errors import Conflict
 from kb.base.git import git
 from kb.base.secrets import find_secrets, redact
+from kb.base.secrets.file_text import text_in
 from kb.store.git import history
 from kb.store.repository import Repository
 
@@ -96,8 +96,4 @@ def _texts_of(repository: Repository, commit: history.Commit, unread: set[str]) 
         yield "a file's name", file.path
         if file.after in unread and repository.objects.has(file.after):
             unread.discard(file.after)
-            content = repository.objects.read(file.after)
-            if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                yield file.path, content.decode("utf-16", errors="replace")
-            elif b"\0" not in content:
-                yield file.path, content.decode(errors="replace")
+            yield file.path, text_in(repository.objects.read(file.after))
