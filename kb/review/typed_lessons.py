@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from shlex import quote
 
 from kb import gate
 from kb.base.clock import now
@@ -18,6 +19,7 @@ from kb.candidates.record import Candidate, new_id
 from kb.candidates.traces import Trace
 from kb.index.index import Index
 from kb.index.refresh import consult
+from kb.notes import paths
 from kb.notes.change import Approver
 from kb.notes.note import MAX_BYTES
 from kb.review.builtin.enrichment import enriched
@@ -96,7 +98,7 @@ def prepare(
         if dropped.reason in ("already_active", "already_pending"):
             raise AlreadyKnown(f"Nothing was written, because {dropped.detail} already.") from None
         raise Invalid(f"This cannot be learned: {dropped.detail}. Nothing was written. Reword it.") from None
-    remarks = (notice, *candidate.marks, *(f"It is similar to {other}." for other in candidate.similar))
+    remarks = (notice, *candidate.marks, *map(_likeness, candidate.similar))
     return Lesson(run, replace(candidate, review=new_id()), "\n".join(filter(None, remarks)))
 
 
@@ -121,6 +123,12 @@ def leave_for_review(queue: Queue, lesson: Lesson) -> Candidate:
                 raise AlreadyKnown(f"Nothing was written, because {waiting.id} proposes it already.")
         traces.propose(queue, [Step("Propose", candidate, "pending")], _trace(lesson))
     return candidate
+
+
+def _likeness(other: str) -> str:
+    """`other` is a note or a waiting candidate. Only the person can tell whether the lesson replaces it."""
+    command = f"kb rm {quote(other)}" if paths.kind_of(other) else f"kb reject {other} --reason incorrect"
+    return f"It is similar to {other}. If that no longer holds, run `{command}`, or agents can get both."
 
 
 def _require_not_accepted(known: KnownLessons, text: str, place: Place) -> None:

@@ -45,6 +45,13 @@ def test_a_near_text_is_written_and_says_what_it_is_similar_to(kb, knowledge, fi
     assert {note.body.strip() for note in knowledge.search()} == {first, second}
 
 
+def test_learning_a_changed_rule_prints_the_command_that_removes_the_old_one(kb, knowledge):
+    knowledge.learn("Always run tests on Python 3.11.", everywhere=True)
+    said = kb("learn", "--global", "--yes", "Always run tests on Python 3.12.").stderr
+    kb(*said.split("`")[1].split()[1:], "--yes")
+    assert [note.body.strip() for note in knowledge.search()] == ["Always run tests on Python 3.12."]
+
+
 def test_a_candidate_is_similar_to_waiting_ones_of_its_project(propose):
     propose("Never deploy on Fridays at noon.", project=OTHER)
     first = propose(FRIDAYS)
