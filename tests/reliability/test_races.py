@@ -2,7 +2,6 @@
 
 import multiprocessing
 import subprocess
-from collections import Counter
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from threading import Event
 
@@ -50,8 +49,11 @@ def decide(knowledge, id, rng):
 
 
 def commit_by_hand(repo, stop):
-    """As a person does, it tries again where Git says that it is busy."""
-    rng, made = chance("person"), []
+    """As a person does, it tries again where Git says that it is busy.
+
+    Gives the notes that Git committed, and what `git status` must say of one that it did not.
+    """
+    rng, made, left = chance("person"), [], ""
 
     def succeeds(*arguments):
         return subprocess.run(["git", "-C", repo, *arguments], capture_output=True).returncode == 0
@@ -60,9 +62,14 @@ def commit_by_hand(repo, stop):
         path = f"memories/by-hand/{len(made)}.md"
         write(repo / path, f"Note {len(made)}.\n")
         options = rng.choice([[], ["--no-verify"], ["-a", "--no-verify"], ["--no-verify", "--", path]])
-        if succeeds("add", path) and succeeds("commit", "-m", f"Write {path}", *options):
+        if not succeeds("add", path):
+            left = left or f"?? {path}"
+        elif succeeds("commit", "-m", f"Write {path}", *options):
             made.append(path)
-    return made
+            left = ""
+        else:
+            left = f"A  {path}"
+    return made, left
 
 
 def collect_garbage(repo, stop):
@@ -105,20 +112,19 @@ def test_nothing_is_lost_or_doubled(home, repo, git, count):
         accepted = [each for each in records if each.status == "accepted"]
         undone = git("log", "--format=%h", "--grep=^Restores: ").split()
         assert knowledge.status().problems == []
-    # The race may end while the person's last note still waits for a Git that was busy.
-    waiting = f"memories/by-hand/{len(person.result())}.md"
-    assert git("status", "--porcelain", "-uall") in ("", f"A  {waiting}", f"?? {waiting}")
-    assert git("log", "--format=%h", "--", waiting) == ""
+    made, left = person.result()
+    assert git("status", "--porcelain", "-uall") == left
+    assert git("ls-tree", "-r", "--name-only", "main", "memories/by-hand").split() == sorted(made)
     assert all(git("show", f"main:{each.path}") == each.content.rstrip("\n") for each in accepted)
-    subjects = Counter(git("log", "--format=%s").splitlines())
-    assert all(subjects[f"Write {path}"] == 1 and git("show", f"main:{path}") for path in person.result())
+    by_hand = git("log", "--reverse", "--format=%s", "--grep=^Write memories/by-hand/").splitlines()
+    assert by_hand == [f"Write {path}" for path in made]
     git("fsck", "--strict")
 
     # On a fast machine the quick form can end before Git gets a turn.
-    assert accepted and (not LONG or (person.result() and collector.result())), "nothing raced"
+    assert accepted and (not LONG or (made and collector.result())), "nothing raced"
     for outcome in ("proposed", "accepted", "rejected", "refused"):
         count(f"in a race: candidates {outcome}", len(ids(outcome)))
-    count("in a race: commits by the person", len(person.result()))
+    count("in a race: commits by the person", len(made))
     count("in a race: runs of git gc", collector.result())
     count("in a race: acceptances undone and restored", len(undone))
 
