@@ -7,8 +7,11 @@ from collections import namedtuple
 from kb.base import tool_names as names
 from kb.base.patches import FileChange, changes_in
 
-Call = namedtuple("Call", "folder line changes", defaults=("", ()))
-"""It starts in the absolute `folder`, and runs the shell `line` or makes `changes`, each a `FileChange`."""
+Call = namedtuple("Call", "folder line changes may_start_elsewhere", defaults=("", (), False))
+"""It starts in the absolute `folder`, and runs the shell `line` or makes `changes`, each a `FileChange`.
+
+With `may_start_elsewhere`, `folder` only names the project.
+"""
 
 
 def call_from(tool: str, arguments: object, folder: str) -> Call | None:

@@ -36,7 +36,8 @@ def first_match(
 
 @lru_cache(maxsize=1)
 def _steps_of(call: Call) -> list[Step]:
-    return steps_in(call.line, call.folder) if call.line else [Step(call.folder, (), (), call.changes)]
+    folder = "" if call.may_start_elsewhere else call.folder
+    return steps_in(call.line, folder) if call.line else [Step(folder, (), (), call.changes)]
 
 
 def _is_in_step(

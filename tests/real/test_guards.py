@@ -79,6 +79,23 @@ def test_a_guard_stops_a_command_and_a_write(kb, knowledge, repo, project, serve
     assert (run.after_stop, run.request, knowledge.candidates()) == (False, "Set it up.", [])
 
 
+@pytest.mark.parametrize("in_scripts", [False, True])
+def test_codex_is_judged_in_the_workdir_of_its_command(kb, repo, project, server, ask, in_scripts):  # noqa: F811
+    write(repo / "memories/dist.md", "---\nguards: [{path: /dist/**}]\nenforce: block\n---\nEdit src.")
+    for folder in ("dist", "web/dist"):
+        (project / folder).mkdir(parents=True)
+    kb("connect", "codex", "--yes")
+
+    def touch_in(folder):
+        arguments = {"cmd": "touch dist/a.js", "workdir": str(folder)}
+        script = f"text((await tools.exec_command({json.dumps(arguments)})).output)"
+        return calls(("exec", script) if in_scripts else ("exec_command", arguments))
+
+    server.script(touch_in(project / "web"), touch_in(project), Answer(ANSWER))
+    ask("codex", "Set it up.", *steps("codex in scripts" if in_scripts else "codex", "")[0])
+    assert ((project / "web/dist/a.js").exists(), (project / "dist/a.js").exists()) == (True, False)
+
+
 def test_the_person_sees_one_line_in_claude(kb, repo, server, terminal):  # noqa: F811
     write(repo / "memories/folders.md", "---\nguards: [{command: mkdir}]\n---\nUse make dirs.")
     kb("connect", "claude", "--yes")

@@ -1,5 +1,6 @@
 """Codex."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -50,6 +51,14 @@ class Codex(Client):
 
     def read_event(self, name: str, payload: Mapping[str, Any]) -> Event:
         event = super().read_event(name, payload)
+        if event.call and event.call.line:
+            from kb.clients.codex.workdir import workdir_of  # Other events must not wait for it.
+
+            workdir = workdir_of(event.transcript, str(payload.get("tool_use_id")))
+            folder = os.path.normpath(os.path.join(event.call.folder, workdir or ""))
+            return event._replace(
+                call=event.call._replace(folder=folder, may_start_elsewhere=workdir is None)
+            )
         if event.kind != "subagent start":
             return event
         # Its log opens with as much of the parent's history as it was given.
