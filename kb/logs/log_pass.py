@@ -104,6 +104,8 @@ class LogPass:
         self._store, self._cursors = RunStore(context.state), Cursors(context.state)
         self._cursor = Cursor(version=log.version)
         self._counts: dict[str, int] = {}
+        self._unanswered: set[str] = set()
+        """The ids of such runs in this pass, which may not be stored yet."""
         self._resumed = False
         self._first_batch = True
         self.doubt = ""
@@ -211,6 +213,10 @@ class LogPass:
         run, placer = found.run, self._context.placer
         if found.numbered:
             run.id = self._cursors.number(self._log.key if self._resumed else None, found, self._counts)
+        if found.unanswered_id and self._is_reply_to(found.unanswered_id, run.id):
+            run.id = found.unanswered_id
+        elif not (run.answer or run.tools):
+            self._unanswered.add(run.id)
         reader.add_from_hooks(run, self._context.state.path.parent)
         # A run stays where it was first put, whichever folder a later ingest is run from.
         run.project = (
@@ -219,6 +225,17 @@ class LogPass:
             or placer.at(run.folder, reader.remote, reader.folder_hash)
         )
         return found
+
+    def _is_reply_to(self, unanswered: str, answered: str) -> bool:
+        """A turn that was read before its reply keeps that id. The first reply to be read is its reply."""
+        state, key = self._context.state, f"reply to {unanswered}"
+        if reply := state.get(key):
+            return bool(reply == answered)
+        was_read = unanswered in self._unanswered or self._store.project_of(unanswered) is not None
+        if not was_read or self._store.project_of(answered) is not None:
+            return False
+        state.put(key, answered)
+        return True
 
     def _save(self, opened: OpenLog, reader: Reader, end: int) -> None:
         context, key, cursor = self._context, self._log.key, self._cursor

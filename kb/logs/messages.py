@@ -7,6 +7,7 @@ from kb.base.json_shapes import Record, as_text, mapping, mappings, parsed, stri
 from kb.clients.readers.own_words import own_words_of
 from kb.clients.readers.reader import Reader, Turn
 from kb.runs.cleanup import ARGUMENTS, clean_name, clean_text
+from kb.runs.ids import run_id
 from kb.runs.tool_calls import tool_call
 
 _ERROR = re.compile(r"\s{0,9}(?:error\b|traceback \(most|exit code:? [1-9]|command failed)", re.IGNORECASE)
@@ -48,6 +49,13 @@ class MessagesReader(Reader):
     def content_key(self, turn: Turn) -> tuple[str, ...]:
         # Nothing names the conversation, so the reply tells two with the same opening apart.
         return (*super().content_key(turn), "" if self.session else clean_text(turn.first_reply, ARGUMENTS))
+
+    def close(self) -> None:
+        turn, count = self.turn, len(self.found)
+        key = (*super().content_key(turn), "") if turn and turn.first_reply and not self.session else ()
+        super().close()
+        if key and len(self.found) > count:
+            self.found[-1] = self.found[-1]._replace(unanswered_id=run_id(self.format, *key))
 
     def _message(self, message: Record, position: int) -> None:
         role, content, turn = string(message.get("role")).strip().lower(), message.get("content"), self.turn

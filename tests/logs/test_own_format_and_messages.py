@@ -177,3 +177,13 @@ def test_separate_conversations_with_one_request_are_separate_runs(read):
 
 def test_an_unanswered_last_message_of_a_saved_conversation_is_kept(read):
     assert [run.request for run in read([[{"role": "user", "content": "Use knots."}]])] == ["Use knots."]
+
+
+@pytest.mark.parametrize("in_one_file", [False, True])
+def test_a_turn_that_was_read_before_its_reply_is_stored_once(opened, in_one_file):
+    asked = [{"role": "user", "content": "Use knots."}]
+    saves = [asked, *([*asked, {"role": "assistant", "content": answer}] for answer in ("Aye.", "Why?"))]
+    files = [lines(saves)] if in_one_file else [lines([each]) for each in saves]
+    for file in files * 2:
+        opened.ingest(io.BytesIO(file.encode()))
+    assert sorted(run.answer for run in opened.runs()) == ["Aye.", "Why?"]

@@ -29,6 +29,8 @@ class Found(NamedTuple):
     position: int
     numbered: bool = False
     """Its id comes from its content, so an equal run elsewhere in the log needs another."""
+    unanswered_id: str = ""
+    """The other id that it has if it was read before its reply."""
 
 
 class StoredSession(NamedTuple):
