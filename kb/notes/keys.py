@@ -48,6 +48,8 @@ class Keys:
     """The file that it was imported from, then `#` and the heading."""
     source_digest = Key(read.text, "")
     """Of the file or section that it was imported from."""
+    included_by = Key(read.text, "")
+    """The imported file whose `@` lines led to its source, where nothing else did."""
     private = Key[bool | None](read.flag, None)
     """Whether it stays out of exports. None where the note does not say."""
     pinned = Key(read.flag, False, indexed=True)

@@ -120,3 +120,39 @@ def test_a_memory_folder_is_never_made_global_and_its_path_is_not_kept(kb, knowl
     assert not any(
         part in stored for part in (memory_of(project).parent.name.encode(), bytes(home), b"globex")
     )
+
+
+@pytest.fixture
+def bodies_after(kb, knowledge, project):
+    """Imports a CLAUDE.md with this text. docs/all.md only includes docs/style.md."""
+    write(project / "docs/all.md", "@style.md\n")
+    write(project / "docs/style.md", "Indent with tabs.\n")
+
+    def bodies_after(text, *others):
+        write(project / "CLAUDE.md", text)
+        kb("import", "CLAUDE.md", *others, "--yes")
+        return "".join(note.body for note in knowledge.search())
+
+    return bodies_after
+
+
+@pytest.mark.parametrize("included", ["docs/style.md", "docs/all.md"])
+def test_removing_an_include_removes_its_notes(bodies_after, included):
+    assert "tabs" in bodies_after(f"Deploy on Tuesdays.\n\n@{included}\n")
+    assert "tabs" in bodies_after(f"Deploy on Fridays.\n\n@{included}\n")
+    assert bodies_after("Deploy on Fridays.\n").strip() == "Deploy on Fridays."
+
+
+@pytest.mark.parametrize("named_in", [0, 1])
+def test_an_included_file_that_was_also_named_keeps_its_notes(bodies_after, named_in):
+    for number in range(3):
+        bodies_after(
+            "Deploy on Tuesdays.\n\n@docs/style.md\n", *(["docs/style.md"] if number == named_in else [])
+        )
+    assert "tabs" in bodies_after("Deploy on Tuesdays.\n")
+
+
+def test_an_included_file_that_this_checkout_lacks_keeps_its_notes(bodies_after, project):
+    bodies_after("Deploy on Tuesdays.\n\n@docs/style.md\n")
+    (project / "docs/style.md").unlink()
+    assert "tabs" in bodies_after("Deploy on Tuesdays.\n\n@docs/style.md\n")

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -62,8 +62,10 @@ class EarlierNotes:
         )
         self._all = [each for each in notes if each.note.source_digest]
         self._by_file: dict[str, list[Earlier]] = defaultdict(list)
+        self._by_includer: dict[str, list[Earlier]] = defaultdict(list)
         for each in self._all:
             self._by_file[each.file].append(each)
+            self._by_includer[each.note.included_by].append(each)
         self._digests_below = cache(_digests_below)
         self._words = cache(content_words)
 
@@ -86,7 +88,8 @@ class EarlierNotes:
         pairs = [[Pair(source, piece) for piece in source.pieces if not piece.left_out] for source in sources]
         every = [pair for each in pairs for pair in each]
         own = [self._made_of(source) for source in sources]
-        made = list(dict.fromkeys(note for notes in own for note in notes))
+        included = [self._included_by(source) for source in sources]
+        made = list(dict.fromkeys(note for notes in (*own, *included) for note in notes))
         taken: set[Earlier] = set()
         for fit in (_same_text, self._same_heading, self._similar_text):
             for some, notes in zip(pairs, own, strict=True):
@@ -99,20 +102,27 @@ class EarlierNotes:
         self._mark_copies(every, {*taken, *gone})
         return every, gone
 
-    def _made_of(self, source: Source) -> list[Earlier]:
+    def _naming(self, source: Source, by_file: Mapping[str, list[Earlier]]) -> list[Earlier]:
+        """The notes that are listed under this file's name."""
         location, scopes = source.location, (GLOBAL, *source.place.names)
         found = [
-            each
-            for each in self._by_file.get(location.source_in(EVERYWHERE), ())
-            if each.note.scope in scopes
+            each for each in by_file.get(location.source_in(EVERYWHERE), ()) if each.note.scope in scopes
         ]
         if (owner := location.owner) and source.place.project in (GLOBAL, *owner.names):
             # Every project has a CLAUDE.md, so this name counts only in the project's own notes.
             found += [
                 each
-                for each in self._by_file.get(location.name, ())
+                for each in by_file.get(location.name, ())
                 if first_scope(each.repository, each.note) in owner.names
             ]
+        return found
+
+    def _included_by(self, source: Source) -> list[Earlier]:
+        """Its includes' notes, which go unless this import reaches their files."""
+        return [] if source.lacks_includes else self._naming(source, self._by_includer)
+
+    def _made_of(self, source: Source) -> list[Earlier]:
+        found, scopes = self._naming(source, self._by_file), (GLOBAL, *source.place.names)
         if unnamed := [each for each in self._by_file.get("", ()) if each.note.scope in scopes]:
             present = {piece.digest for piece in source.pieces}
             found += [each for each in unnamed if each.note.source_digest in present]

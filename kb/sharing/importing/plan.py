@@ -152,6 +152,8 @@ class Import:
             keys["source"] = _source(location.source_in(_place_of(pair)), pair)
             if pair.source.paths and not note.paths:
                 keys["paths"] = pair.source.paths
+        if note.included_by != (includer := _includer(pair)):
+            keys["included_by"] = includer
         if pair.source.is_private and note.private is None and keys.get("scope", note.scope) != GLOBAL:
             keys["private"] = True
         return keys
@@ -211,6 +213,13 @@ def _source(file: str, pair: Pair) -> str:
     return f"{file}#{pair.piece.heading}" if pair.piece.heading else file
 
 
+def _includer(pair: Pair) -> str:
+    """A file that the person once named stays, whatever includes it later."""
+    was_named = pair.earlier and pair.earlier.note.source and not pair.earlier.note.included_by
+    includer = pair.source.included_by
+    return includer.location.source_in(_place_of(pair)) if includer and not was_named else ""
+
+
 def _note_text(pair: Pair, path: str, scope: str = "") -> str:
     piece, source, place = pair.piece, pair.source, _place_of(pair)
     keys: dict[str, KeyValue] = {"description": piece.description} if piece.description else {}
@@ -220,6 +229,8 @@ def _note_text(pair: Pair, path: str, scope: str = "") -> str:
     keys["origin"] = "imported"
     keys["source"] = _source(source.location.source_in(place), pair)
     keys["source_digest"] = piece.digest
+    if includer := _includer(pair):
+        keys["included_by"] = includer
     if source.is_private and place.project != GLOBAL:
         keys["private"] = True
     if piece.kind == "skill" and paths.name_of(path) != piece.name:

@@ -17,7 +17,7 @@ from kb.sharing.importing.search import INSTRUCTIONS, files_in
 from kb.store import outbound
 
 
-@dataclass
+@dataclass(eq=False)
 class Source:
     location: Location
     place: Place
@@ -25,10 +25,18 @@ class Source:
     paths: tuple[str, ...] = ()
     is_private: bool = False
     pieces: list[Piece] = field(default_factory=list)
+    included_by: "Source | None" = None
+    """The named file whose includes led here. None for a file that is named itself."""
+    lacks_includes: bool = False
+    """A file that it includes, directly or not, is missing or cannot be read."""
 
     @property
     def file(self) -> Path:
         return self.location.file
+
+    @property
+    def named(self) -> "Source":
+        return self.included_by or self
 
 
 class Sources:
@@ -54,6 +62,8 @@ class Sources:
             text = read_source(file)
             source = self._source(file, text, including)
             if known := self.read.get(real):
+                if including is None:
+                    known.included_by = None
                 if not known.paths or (source.paths and set(source.paths) <= set(known.paths)):
                     return
                 # It is reached in two ways, and holds wherever either does.
@@ -64,6 +74,8 @@ class Sources:
         except (Invalid, OSError) as error:
             cause = error.strerror if isinstance(error, OSError) else str(error)
             self.problems.append(f"{shown(file)}: {cause}.")
+            if including:
+                including.named.lacks_includes = True
             return
         self.read[real] = source
         if file.name.lower() != "skill.md":
@@ -79,7 +91,9 @@ class Sources:
         paths = own or including.paths
         if file.name.lower() in INSTRUCTIONS:
             paths = including.paths if own else ()  # The root's holds everywhere, whoever includes it.
-        return Source(location, including.place, paths, is_private or including.is_private)
+        return Source(
+            location, including.place, paths, is_private or including.is_private, [], including.named
+        )
 
     def _include(self, including: Source, name: str) -> None:
         file = included_path(including.file, name)
@@ -90,6 +104,7 @@ class Sources:
         if not os.path.isfile(file):
             if is_markdown:  # Otherwise it is a person's handle, or a package.
                 self.skipped.append(f"{about}: there is no such file.")
+                including.named.lacks_includes = True
         elif not is_markdown:
             self.skipped.append(f"{about}: it is not Markdown.")
         elif not file.resolve().is_relative_to(self._reach_of(including).resolve()):
