@@ -24,7 +24,7 @@ _LONGEST_QUOTE, _MOST_CALLS = 100, 3
 # The first row says these in other words, and the second makes no difference to what an agent is told.
 _KEYS_NOT_LISTED = (
     "description", "scope", "paths", "guards",
-    "origin", "keywords", "source", "source_digest", "links",
+    "origin", "keywords", "source", "source_digest", "included_by", "links",
 )  # fmt: skip
 
 

@@ -75,7 +75,12 @@ def _as_new_note(queue: Queue, old: Candidate, typed: Note) -> Candidate:
     similar = old.similar
     if old.action != "create":
         # These speak of the existing note and its place.
-        inherited: dict[str, KeyValue] = {"supersedes": "", "source": "", "source_digest": ""}
+        inherited: dict[str, KeyValue] = {
+            "supersedes": "",
+            "source": "",
+            "source_digest": "",
+            "included_by": "",
+        }
         text = with_keys(old.kind, text, inherited | {"origin": "learned"})
         similar = tuple(dict.fromkeys([old.path, *similar]))
     note = _lesson_in(old, text.encode())

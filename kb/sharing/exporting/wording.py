@@ -49,7 +49,9 @@ def rule(note: Note, header: str) -> str:
 
 def skill(note: Note) -> str:
     """Without the keys that tell of this machine's files."""
-    return with_keys("skill", note.text, {"source": "", "source_digest": ""}).removeprefix("\ufeff")
+    return with_keys("skill", note.text, {"source": "", "source_digest": "", "included_by": ""}).removeprefix(
+        "\ufeff"
+    )
 
 
 def pointer_to_rule(note: Note, file: str) -> str:

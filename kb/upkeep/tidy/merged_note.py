@@ -15,7 +15,7 @@ from kb.text.comparison import says
 T = TypeVar("T")
 _UNDERSTOOD = {
     "name", "description", "scope", "origin", "term", "expires", "keywords", "links", "supersedes", "depends_on",
-    "source", "source_digest",
+    "source", "source_digest", "included_by",
 }  # fmt: skip
 
 
