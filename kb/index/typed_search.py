@@ -10,7 +10,11 @@ from kb.text.words import folded
 _PHRASE = re.compile(r'["“„]([^"“”„]+)["”“]')
 _TEXT = """name || ' ' || iif(scope = 'global', '', scope) || ' ' || coalesce(json_extract(keys, '$.term'), '')
     || ' ' || coalesce(json_extract(keys, '$.description'), '')
-    || ' ' || coalesce(json_extract(keys, '$.keywords'), '') || ' ' || body"""
+    || ' ' || coalesce((SELECT group_concat(value, ' ') FROM json_each(keys, '$.keywords')), '')
+    || ' ' || body"""
+# Folding is slow, so SQLite first passes over what cannot match. Its LIKE folds only ASCII, so any other text stays.
+_MAY_HOLD = """(body LIKE ? OR keys LIKE ? OR name LIKE ? OR scope LIKE ? OR instr(keys, '\\')
+    OR length(body || name || scope) != length(CAST(body || name || scope AS BLOB)))"""
 
 
 def found_ids(index: Index, query: str, place: Place | None) -> Iterator[int]:
@@ -37,7 +41,9 @@ def _holding(
     index: Index, parts: list[str], place: Place | None, skipped: set[int] | None = None
 ) -> Iterator[int]:
     where, values = index.applying(place)
-    query = f"SELECT id, {_TEXT} FROM notes CROSS JOIN bodies USING (id) WHERE {where} ORDER BY path"
-    for note_id, text in index.db.execute(query, values):
+    longest = max(re.findall("[a-z0-9]{1,100}", " ".join(parts)), key=len, default="")
+    query = f"""SELECT id, {_TEXT} FROM notes CROSS JOIN bodies USING (id)
+                WHERE {_MAY_HOLD} AND {where} ORDER BY path"""
+    for note_id, text in index.db.execute(query, [f"%{longest}%"] * 4 + values):
         if not (skipped and note_id in skipped) and all(map(folded(text).__contains__, parts)):
             yield note_id

@@ -54,7 +54,17 @@ def test_a_plain_search_loads_nothing_slow(kb, repo):
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "memories/a.md" in done.stdout
-    assert loaded & {"sqlite3", "yaml", "dulwich", "subprocess"} == {"sqlite3"}
+    assert loaded & {"sqlite3", "yaml", "dulwich", "subprocess", "hashlib"} == {"sqlite3"}
+
+
+@pytest.mark.parametrize(
+    "text", ["Use the HAUPTSTRASSE.", "Use the Hauptstraße.", "---\nkeywords: [Hauptstraße]\n---\nUse it."]
+)
+def test_a_part_of_a_word_is_found_in_any_case_and_spelling(kb, repo, text):
+    write(repo / "memories/a.md", text)
+    write(repo / "memories/b.md", "Use the other road.")
+    found = kb("search", "trasse").stdout
+    assert ("memories/a.md" in found, "memories/b.md" in found) == (True, False)
 
 
 def test_the_end_of_a_known_projects_name_is_enough(kb, repo, tmp_path):
