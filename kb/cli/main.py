@@ -3,7 +3,6 @@
 import sqlite3
 import sys
 import warnings
-from difflib import get_close_matches
 from importlib import import_module
 from typing import Any
 
@@ -85,6 +84,8 @@ class _Commands(click.Group):
                 "In a terminal, decide with `kb inbox`."
             )
         if cmd_name not in COMMANDS:
+            from difflib import get_close_matches
+
             hint = "".join(f" Did you mean '{near}'?" for near in get_close_matches(cmd_name, COMMANDS, n=1))
             return None if ctx.resilient_parsing else ctx.fail(f"No such command {cmd_name!r}.{hint}")
         command: click.Command = import_module(f"kb.cli.commands.{cmd_name}").command

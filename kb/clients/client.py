@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from kb.base import calls
+from kb.base.calls import Call, call_from
 from kb.clients.instruction_files import InstructionFile, folders_down_to, read_all
 
 EventKind = Literal[
@@ -32,7 +32,7 @@ class Event(NamedTuple):
     prompt: str
     lost_context: bool
     """The agent has lost what it was given, by compaction or /clear."""
-    call: "calls.Call | None" = None
+    call: Call | None = None
     """What the agent is about to do, where it runs a command or changes a file."""
     inherits_context: bool = False
     """A subagent that starts with a copy of all that its parent was given."""
@@ -128,10 +128,10 @@ class Client:
             call=self.read_call(payload) if kind == "call" else None,
         )
 
-    def read_call(self, payload: Mapping[str, Any]) -> "calls.Call | None":
+    def read_call(self, payload: Mapping[str, Any]) -> Call | None:
         """A payload with these three keys is also read by the hook's first look, which loads no client."""
         folder = _text(payload, "cwd") or os.getcwd()
-        return calls.call_from(_text(payload, "tool_name"), payload.get("tool_input"), folder)
+        return call_from(_text(payload, "tool_name"), payload.get("tool_input"), folder)
 
     def format_reply(self, event: Event, reply: HookReply) -> dict[str, Any]:
         """The JSON object for the hook to print. If it is empty, nothing is printed."""

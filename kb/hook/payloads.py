@@ -8,7 +8,7 @@ from typing import Any
 from kb.base.errors import KbError
 from kb.clients.client import Client, Event
 from kb.clients.registry import client_named
-from kb.store.local.connections import connections
+from kb.store.local import connections
 
 MOST_INPUT = 16 * 1024 * 1024
 
@@ -31,7 +31,7 @@ def answerable(client: Client, content: bytes, state_dir: Path) -> tuple[Client,
     payload = _parsed(client, content)
     if not (borrower := client.borrower(payload)):
         return (client, event) if (event := _event(client, payload)) else None
-    if any(each.client == borrower for each in connections(state_dir).values()):
+    if any(each.client == borrower for each in connections.connections(state_dir).values()):
         return None  # Its own hooks answer.
     client = client_named(borrower)
     event = _event(client, payload)

@@ -19,16 +19,17 @@ from kb.hook.recall.instructions import Instructions
 from kb.hook.recall.phrases import asking_for_lessons, size
 from kb.hook.recall.whereabouts import Whereabouts
 from kb.hook.sessions import Session
+from kb.index import guard_files
 from kb.index.database import index_file
 from kb.index.index import Index
-from kb.index.refresh import consult, may_lack_changes
+from kb.index.refresh import consult, has_few_notes, may_lack_changes
 from kb.notes import paths
 from kb.notes.catalog import load_catalog
+from kb.store import outbound
 from kb.store.local import hook_failures
 from kb.store.local.settings_file import stored_settings
 from kb.store.local.state import state_for_naming
 from kb.store.local.usage import record_given
-from kb.store.outbound import ignored
 from kb.store.projects.registry import Projects
 
 # Seconds. Enough to sit out another process's closing of a database, and too short to notice.
@@ -45,6 +46,7 @@ class _Found(NamedTuple):
     """The opening, if it is due, and then the notes for the prompt."""
     skills_changed: bool
     may_lack_changes: bool
+    has_few_notes: bool
     is_glanced: bool
 
 
@@ -124,7 +126,8 @@ def _look_up(home: Home, event: Event, place: Place, agent: Agent, session: Sess
                 skills_changed = skills.link_at(indexes, place)
         preparation.prepare(indexes, place, event.folder)
         is_behind = event.kind == "prompt" and any(map(may_lack_changes, indexes))
-        return _Found(contexts, skills_changed, is_behind, any(index.is_glanced for index in indexes))
+        are_few, is_glanced = all(map(has_few_notes, indexes)), any(index.is_glanced for index in indexes)
+        return _Found(contexts, skills_changed, is_behind, are_few, is_glanced)
 
     found = consult(
         home, ask, refreshed=looks_at_files, wait=False, glance_after=_trusted_after(event, session)
@@ -132,9 +135,13 @@ def _look_up(home: Home, event: Event, place: Place, agent: Agent, session: Sess
     if found.is_glanced and any(context.refresh_due for context in found.contexts):
         again = consult(home, ask, wait=False)
         found = again._replace(skills_changed=found.skills_changed or again.skills_changed)
-    if found.may_lack_changes and (found.is_glanced or not looks_at_files):
+    # A guard that was just saved holds in this very turn. A prompt does not wait to look at many files for one:
+    # the worker does that, or the first call if it comes sooner.
+    if found.may_lack_changes and found.has_few_notes and not looks_at_files:
         with hook_failures.reported(home.state_dir, "preparation of guards"):
-            preparation.prepare_from_files(home, place, event.folder)
+            consult(home, lambda indexes: preparation.prepare(indexes, place, event.folder), wait=False)
+    elif found.may_lack_changes:
+        guard_files.expect_changes(home)
     return found
 
 
@@ -176,7 +183,7 @@ def _wants_suggestions(home: Home, client: Client, event: Event, place: Place) -
     if not stored_settings(home.state_dir).get("ignore_projects"):
         return True
     with closing(state_for_naming(home.state_dir, BRIEFLY)) as state:
-        return not ignored.Ignored(state).covers(place.project, event.folder)
+        return not outbound.Ignored(state).covers(place.project, event.folder)
 
 
 def _team_news(home: Home, client: Client, event: Event, place: Place) -> list[str]:

@@ -97,6 +97,10 @@ class Index:
         counting = f"SELECT count(*) FROM (SELECT 1 FROM notes WHERE {where} LIMIT {most})"
         return int(self.db.execute(counting, values).fetchone()[0])
 
+    def copies(self, digest: int) -> int:
+        """How many notes of any project have this digest, counted up to two."""
+        return len(self.db.execute("SELECT 1 FROM notes WHERE digest = ? LIMIT 2", (digest,)).fetchall())
+
     def get(self, path: str, place: Place | None = None) -> Indexed | None:
         return next(self.select(place, "path = ?", [path]), None)
 

@@ -150,6 +150,8 @@ class Judge:
         return self._definitions[term_key]
 
     def _duplicate(self, note: Indexed) -> Verdict | None:
+        if sum(index.copies(note.digest) for index in self._indexes) < 2:
+            return None
         if note.digest not in self._first_copies:
             copies = self._select("digest = ?", note.digest, FIRST_COPY)
             self._first_copies[note.digest] = next(

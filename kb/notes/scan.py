@@ -66,7 +66,7 @@ def signature(root: Path, path: str) -> int:
     folder, _, name = path.rpartition("/")
     if path.startswith("skills/") and name.lower() == "skill.md":
         return hash(tuple(sorted(map(_signature_of, files_below(f"{root}/{folder}")))))
-    return _signature_of(root / path)
+    return _signature_of(f"{root}/{path}")
 
 
 def files_below(folder: str) -> Iterator[os.DirEntry[str]]:
@@ -84,9 +84,9 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
         return []
 
 
-def _signature_of(file: os.DirEntry[str] | Path) -> int:
+def _signature_of(file: os.DirEntry[str] | str) -> int:
     try:
-        found = file.stat(follow_symlinks=False)
+        found = os.lstat(file)
     except OSError:
         return 0
     return hash(_signed(found))

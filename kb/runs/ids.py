@@ -1,6 +1,7 @@
 """Ids and hashes that come out the same in every process."""
 
-from hashlib import blake2b
+# It is hashlib's own, and hashlib would load OpenSSL in every hook.
+from _blake2 import blake2b
 
 
 def _digest(*parts: object) -> bytes:

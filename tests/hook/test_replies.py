@@ -124,7 +124,7 @@ def test_a_hook_loads_no_heavy_library(project, event):
     done = subprocess.run(command, input=payload, capture_output=True, text=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "kb.hook.entry" in loaded
-    assert not loaded & {"click", "pydantic", "yaml", "dulwich", "markdown_it", "rich"}
+    assert not loaded & {"click", "pydantic", "yaml", "dulwich", "markdown_it", "rich", "hashlib", "difflib"}
 
 
 def test_hooks_answer_while_others_hold_the_lock_and_both_databases(knowledge, repo, home):

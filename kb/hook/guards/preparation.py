@@ -4,13 +4,12 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-from kb.base.layout import GLOBAL, Home
+from kb.base.layout import GLOBAL
 from kb.base.place import Place
 from kb.hook import small_files
 from kb.hook.guards.file_names import prepared_name
 from kb.index import guard_files
 from kb.index.index import Index
-from kb.index.refresh import consult, has_few_notes
 
 
 def prepare(indexes: Sequence[Index], place: Place, folder: str) -> None:
@@ -26,17 +25,6 @@ def prepare(indexes: Sequence[Index], place: Place, folder: str) -> None:
     notes = [(note.guards, note.paths, note.scope == GLOBAL) for note in guarded]
     with suppress(OSError):
         small_files.store(file, {**basis, "notes": notes})
-
-
-def prepare_from_files(home: Home, place: Place, folder: str) -> None:
-    """For a prompt at which the index may lack a saved note. Its guards hold in this very turn.
-
-    A prompt does not wait to look at many files. The worker does that, or the first call if it comes sooner.
-    """
-    if consult(home, lambda indexes: all(map(has_few_notes, indexes)), refreshed=False):
-        consult(home, lambda indexes: prepare(indexes, place, folder), wait=False)
-    else:
-        guard_files.expect_changes(home)
 
 
 def root_of(place: Place, folder: str) -> str:

@@ -45,6 +45,7 @@ class Draft:
         self._texts: dict[int, str] = {}
         self._lines: dict[int, str] = {}
         self._notes: dict[int, Indexed] = {}
+        self._wordings: dict[Indexed, str | None] = {}
         self._notices = 0
         self._places = ""
         self._points_to_more = False
@@ -79,8 +80,10 @@ class Draft:
 
     def _full(self, note: Indexed) -> str | None:
         """None for a skill, which the agent loads itself, and for a note that could never fit."""
-        can_fit = note.kind != "skill" and len(note.body) < self._limit
-        return phrases.lesson(note) if can_fit else None
+        if note not in self._wordings:
+            can_fit = note.kind != "skill" and len(note.body) < self._limit
+            self._wordings[note] = phrases.lesson(note) if can_fit else None
+        return self._wordings[note]
 
     def line(self, note: Indexed) -> str:
         return phrases.index_line(self.judge.short_name(note), note)
@@ -113,6 +116,8 @@ class Draft:
             self._notes[_line_mark(note.signature)] = note
 
     def add_line(self, note: Indexed) -> bool:
+        if size(phrases.index_line(note.name, note)) > self.room:
+            return False  # Even under its shortest name, which spares a search for namesakes.
         heading = 0 if self._lines else size(phrases.INDEX_HEADING)
         return self._add(self._lines, self.line(note), _line_mark(note.signature), heading)
 

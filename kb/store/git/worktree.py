@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection
-from hashlib import sha1
 from pathlib import Path
 
 from kb.base import git
@@ -23,6 +22,8 @@ _MOST_PATH_ARGUMENTS = 200
 
 
 def blob_id(content: bytes) -> str:
+    from hashlib import sha1  # Here, because it is slow to load and a search opens a work tree too.
+
     return sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()
 
 

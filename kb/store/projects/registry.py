@@ -1,12 +1,14 @@
 """Which project a folder belongs to, and the names that the project has had."""
 
+from __future__ import annotations
+
 import os
 import sqlite3
 from collections.abc import Collection
-from hashlib import sha256
 from itertools import takewhile
 from pathlib import Path
 from shlex import quote
+from typing import TYPE_CHECKING
 
 from kb.base import project_names
 from kb.base.errors import KbError
@@ -14,9 +16,11 @@ from kb.base.layout import GLOBAL, Home, checkout_at
 from kb.base.place import Place
 from kb.base.project_names import from_folder, is_made_up
 from kb.store.local.state import RUN_FOLDER, State
-from kb.store.projects import remotes
+from kb.store.projects import remotes, short_names
 from kb.store.projects.lineage import Lineage
-from kb.store.projects.short_names import ShortNames
+
+if TYPE_CHECKING:
+    from kb.store.projects.short_names import ShortNames
 
 
 class Projects:
@@ -121,7 +125,7 @@ class Projects:
         version = (self._state.db.total_changes, self._state.db.execute("PRAGMA data_version").fetchone()[0])
         if self._short_names is None or self._short_names[0] != (version, scopes):
             known = dict.fromkeys(scopes, "") | self.known()
-            self._short_names = (version, scopes), ShortNames(known, self._renamed(known))
+            self._short_names = (version, scopes), short_names.ShortNames(known, self._renamed(known))
         return self._short_names[1]
 
     def known(self) -> dict[str, str]:
@@ -257,6 +261,8 @@ class Projects:
         name = project_names.from_root_commit(commit)
         if not self._is_taken(name, checkout):
             return name
+        from hashlib import sha256  # Here, because it is slow to load and every hook names a project.
+
         return project_names.from_root_commit(
             sha256(os.fsencode(f"{commit}{checkout.common_dir}")).hexdigest()
         )
