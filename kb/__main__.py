@@ -13,6 +13,8 @@ def main() -> None:
     name = arguments[2:3] if arguments[:1] == ["-C"] else arguments[:1]
     if name == ["hook"] and not {"-h", "--help"} & set(arguments):
         _run_hook(arguments)
+    # At Python's 700, a command that holds thousands of notes spends a tenth of its time in search of cycles.
+    gc.set_threshold(50_000)
     # Imported here and below, because a hook must not wait for click.
     from kb.cli.main import cli
 

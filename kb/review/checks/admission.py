@@ -29,6 +29,7 @@ from kb.review.result import Dropped
 from kb.runs.run import Run
 from kb.runs.store import RunStore
 from kb.store.repository import Repository
+from kb.text.lead_ins import without_lead_in
 
 _WHY_GUARD = "This came up again although it is a note. A guard stops the call before it runs."
 
@@ -188,7 +189,9 @@ class Admission:
         is_verbatim = not proposal.description and case.lesson[1:].rstrip(".。") in case.runs[0].request
         folders = [f"`{name}`" for name in map(proposed_keys.named_by, proposal.paths) if name]
         if folders or not is_verbatim:
-            text = "\n".join([proposal.description, case.lesson, *folders])
+            # A lesson that is the whole request has all its details from it, however many they are.
+            is_request = case.lesson.lower().split() == without_lead_in(case.runs[0].request).lower().split()
+            text = "\n".join([proposal.description, "" if is_request else case.lesson, *folders])
             case.marks += facts.marks_on_details(
                 text, case.runs, RunStore(self._repository.state), case.target
             )

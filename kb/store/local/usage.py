@@ -84,5 +84,10 @@ def _rows(file: Path) -> Iterator[tuple[str, ...]]:
         for line in lines:
             with suppress(ValueError, TypeError):
                 paths, *rest = json.loads(line)
+                session, project, at = map(_storable, rest)
                 for path in paths:
-                    yield tuple(text.encode(errors="replace").decode() for text in Given(path, *rest))
+                    yield _storable(path), session, project, at
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="replace").decode()
