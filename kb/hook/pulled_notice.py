@@ -5,23 +5,39 @@ from contextlib import suppress
 from pathlib import Path
 
 from kb.base import display
-from kb.hook import small_files
+from kb.hook import sessions, small_files
 
 FOLDER = "pulled"
 """A file for each pull, so that the worker can add one while a hook takes the others."""
 _NAMED = 2
 
 
-def take(state_dir: Path) -> str:
-    """Of several sessions that ask at once, one gets it."""
-    if not (state_dir / FOLDER).is_dir():
+def for_session(state_dir: Path, client: str, session: str, is_prompt: bool) -> str:
+    """Each session is told once, until one of them shows that a person is there.
+
+    Not every client says that it runs headless. But a headless one starts anew for each prompt, so a second
+    prompt with no start before it is a person's.
+    """
+    if not (files := _files(state_dir)):
         return ""
-    pulls = []
-    for file in sorted((state_dir / FOLDER).glob("*.json")):
-        pull = small_files.load(file)
-        with suppress(OSError):
-            file.unlink()
-            pulls += [pull] if pull else []
+    record = sessions.file_of(state_dir, client, f"pulled {session}")
+    saved = small_files.load(record) if is_prompt else {}
+    line = _line([file for file in files if file.name not in saved.get("told", ())])
+    with suppress(OSError):
+        small_files.store(record, {"told": [file.name for file in files], "was_prompted": is_prompt})
+        if saved.get("was_prompted"):
+            for file in files:
+                file.unlink(missing_ok=True)
+    return line
+
+
+def _files(state_dir: Path) -> list[Path]:
+    folder = state_dir / FOLDER
+    return sorted(folder.glob("*.json")) if folder.is_dir() else []
+
+
+def _line(files: Sequence[Path]) -> str:
+    pulls = list(filter(None, map(small_files.load, files)))
     if not pulls:
         return ""
     remotes = dict.fromkeys(pull["remote"] for pull in pulls)

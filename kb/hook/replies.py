@@ -190,5 +190,8 @@ def _team_news(home: Home, client: Client, event: Event, place: Place) -> list[s
     """Each is said once, so it is kept for a session in which the person can see it."""
     if event.session != event.conversation or not client.format_reply(event, HookReply(notice="kb")):
         return []
+    if client.answer_word and not client.answer_word_in(event):
+        return []
     pointer = team_pointer.news(home.state_dir, place) if event.kind == "start" else ""
-    return [pulled_notice.take(home.state_dir), pointer]
+    pulled = pulled_notice.for_session(home.state_dir, client.name, event.session, event.kind == "prompt")
+    return [pulled, pointer]

@@ -130,4 +130,4 @@ class SharingScene:
             assert not knowledge.candidates()
 
     def told(self):
-        return pulled_notice.take(self.home / "kb/.git/kb")
+        return pulled_notice.for_session(self.home / "kb/.git/kb", "claude", "s1", is_prompt=False)

@@ -37,8 +37,8 @@ def there(forge):
     return run_git(forge, "log", "--format=%s", "main")
 
 
-def told(project):
-    reply = client.fire("claude", "UserPromptSubmit", project, prompt="go on")
+def told(project, **fields):
+    reply = client.fire("claude", "UserPromptSubmit", project, prompt="go on", **fields)
     return reply.get("systemMessage", "")
 
 
@@ -90,7 +90,20 @@ def test_the_person_is_told_once_what_was_pulled_with_its_new_guards(
     session_starts()
     line = told(project)
     assert "Use pnpm" in line and "New guard: running `npm install`" in line and "\n" not in line
-    assert told(project) == ""
+    assert told(project) == told(project, session_id="another") == ""
+
+
+def test_a_headless_session_does_not_use_up_what_was_pulled(knowledge, other, project, session_starts):
+    knowledge.allow_background_sync()
+    other.learn("We deploy on Tuesdays.")
+    other.sync()
+    session_starts()
+    for source in ("startup", "resume"):
+        client.start(project, session_id="headless", source=source)
+        told(project, session_id="headless")
+    for _ in range(2):
+        told(project, session_id="sdk", variables={"CLAUDE_CODE_ENTRYPOINT": "sdk-py"})
+    assert "We deploy on Tuesdays" in told(project)
 
 
 def test_an_automatic_acceptance_waits_and_so_does_what_would_carry_it(
