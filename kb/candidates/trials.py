@@ -1,5 +1,7 @@
 """A guard's trial: the past calls that it would have stopped. The person sees it before they decide."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -12,9 +14,8 @@ from kb.candidates import new_guards
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate
 from kb.notes.keys import Keys
-from kb.runs.guard_matches import Outcome, Rule, count_calls, matches_of
+from kb.runs import guard_matches, store
 from kb.runs.run import ToolCall
-from kb.runs.store import RunStore
 from kb.runs.tools import is_shell
 from kb.store.repository import Repository
 
@@ -28,7 +29,7 @@ class PastCall(NamedTuple):
     agent: str
     text: str
     """On one line: the command, or the tool and its files."""
-    outcome: Outcome
+    outcome: guard_matches.Outcome
 
 
 @dataclass(frozen=True)
@@ -86,24 +87,30 @@ def those_that_match(
 ) -> tuple[Guard, ...]:
     """The guards that would each have stopped a stored call."""
     rules = [rule_of(repository, (guard,), scope, paths) for guard in guards]
-    return tuple(rule.guards[0] for rule, found in matches_of(repository.state, rules).items() if found)
+    return tuple(
+        rule.guards[0] for rule, found in guard_matches.matches_of(repository.state, rules).items() if found
+    )
 
 
-def rule_of(repository: Repository, guards: tuple[Guard, ...], scope: str, paths: tuple[str, ...]) -> Rule:
+def rule_of(
+    repository: Repository, guards: tuple[Guard, ...], scope: str, paths: tuple[str, ...]
+) -> guard_matches.Rule:
     if scope == GLOBAL:
-        return Rule(guards, paths, None)
+        return guard_matches.Rule(guards, paths, None)
     # A note that takes its project from its folder may be in a subfolder of the project's.
     parts = scope.split("/")
     scopes = ("/".join(parts[:length]) for length in range(len(parts), 0, -1))
-    project = next((each for each in scopes if RunStore(repository.state).has_project(each)), scope)
-    return Rule(guards, paths, tuple(sorted({scope, project, *repository.projects.named(project).names})))
+    project = next((each for each in scopes if store.RunStore(repository.state).has_project(each)), scope)
+    return guard_matches.Rule(
+        guards, paths, tuple(sorted({scope, project, *repository.projects.named(project).names}))
+    )
 
 
 def _trial(repository: Repository, note: Keys, guards: tuple[Guard, ...]) -> Trial:
     state, rule = repository.state, rule_of(repository, guards, note.scope, note.paths)
-    matches = matches_of(state, [rule])[rule]
+    matches = guard_matches.matches_of(state, [rule])[rule]
     newest = matches[:MOST_EXAMPLES]
-    runs = dict(RunStore(state).at({match.seq for match in newest}))
+    runs = dict(store.RunStore(state).at({match.seq for match in newest}))
     examples = [
         PastCall(
             run.id, match.finished_at, run.agent, _in_short(run.tools[match.position], guards), match.outcome
@@ -111,7 +118,9 @@ def _trial(repository: Repository, note: Keys, guards: tuple[Guard, ...]) -> Tri
         for match in newest
         if (run := runs.get(match.seq))
     ]
-    return Trial(guards, note.enforce, len(matches), count_calls(state, rule.projects), examples)
+    return Trial(
+        guards, note.enforce, len(matches), guard_matches.count_calls(state, rule.projects), examples
+    )
 
 
 def _in_short(tool: ToolCall, guards: Sequence[Guard]) -> str:

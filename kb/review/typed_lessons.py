@@ -22,6 +22,7 @@ from kb.index.refresh import consult
 from kb.notes import paths
 from kb.notes.change import Approver
 from kb.notes.note import MAX_BYTES
+from kb.review import review as reviews
 from kb.review.builtin.enrichment import enriched
 from kb.review.builtin.lessons import as_lesson
 from kb.review.checks.admission import Admission
@@ -29,7 +30,6 @@ from kb.review.checks.known_lessons import KnownLessons
 from kb.review.models import lesson_filing
 from kb.review.proposal import Proposal
 from kb.review.result import Dropped
-from kb.review.review import Review
 from kb.review.reviewer_names import BUILT_IN, reviewer_in
 from kb.runs.review_log import Kept, LoggedReview
 from kb.runs.run import Run
@@ -169,7 +169,7 @@ def _filed_by_model(queue: Queue, run: Run) -> tuple[Proposal | None, str]:
     settings = queue.repository.settings
     if reviewer_in(settings) == BUILT_IN:
         return None, ""
-    review = Review(queue, reviewer_in(settings))
+    review = reviews.Review(queue, reviewer_in(settings))
     return lesson_filing.file_lesson(review, settings, run), review.result.message
 
 

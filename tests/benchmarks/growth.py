@@ -3,7 +3,8 @@
     python -m tests.benchmarks.growth [--sizes 1000 10000] [--folder DIR]
 
 Each size has that many reviewed runs and that many decided candidates, half of them rejected, each from a commit
-of its own. There are no notes: speed.py grows those. Exits with 1 if time or memory grows over elevenfold.
+of its own. There are no notes: speed.py grows those. Then `kb learn` is given 90 KB and 900 KB.
+Exits with 1 if time or memory grows over elevenfold.
 """
 
 import argparse
@@ -45,6 +46,7 @@ def build(root, size):
     with KnowledgeBase.init(root) as knowledge:
         RunStore(knowledge.repository.state).add(invented_run(number, chance) for number in range(size))
         knowledge.review(all=True)
+        proposed(knowledge, "Never deploy on Fridays.")  # The branch starts with its first candidate.
         commit_each(root, decisions(size), branch="candidates")
     run_git(root, "gc", "-q")
 
@@ -90,14 +92,25 @@ def measure(folder, size):
     return figures
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000])
-    parser.add_argument("--folder", type=Path, help="keep the repositories here, and use them again")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = (options.folder or Path(scratch)).resolve()
-        results = {size: measure(folder / str(size), size) for size in options.sizes}
+def long_lessons(folder):
+    """The time and memory of `kb learn` by the size of its text, which is full of paths, addresses and numbers."""
+    isolate(folder)
+    os.chdir(folder)
+    KnowledgeBase.init(folder / "kb").close()
+    prose, figures = Prose(), {}
+    for size in (90_000, 900_000):
+        lines = (
+            f"Never {prose(9)} in `src/{word(n)}.py`. See https://example.com/{n} for {n} {prose(3)}.\n"
+            for n in range(size // 100)
+        )
+        run = run_process([KB, "learn", "-", "--global", "--yes"], "".join(lines)[:size].rpartition("\n")[0])
+        figures[size] = {"learn": (run.wall, run.megabytes)}
+        print(f"{f'learn {size // 1000} KB':22}{run.wall * 1000:8,.0f} ms{run.megabytes:6.0f} MB")
+    return figures
+
+
+def worst_growth(results):
+    """For ten times the size."""
     worst = 0
     for small, large in pairwise(results):
         for column, what in enumerate(("time", "memory")):
@@ -107,7 +120,19 @@ def main():
             name = max(growth, key=growth.get)
             worst = max(worst, growth[name] * 10 * small / large)
             print(f"{what} from {small:,} to {large:,}: at most {growth[name]:.1f} times ({name})")
-    return worst > MOST_GROWTH
+    return worst
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000])
+    parser.add_argument("--folder", type=Path, help="keep the repositories here, and use them again")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (options.folder or Path(scratch)).resolve()
+        results = {size: measure(folder / str(size), size) for size in options.sizes}
+        lessons = long_lessons(Path(scratch, "lessons"))
+    return max(worst_growth(results), worst_growth(lessons)) > MOST_GROWTH
 
 
 if __name__ == "__main__":

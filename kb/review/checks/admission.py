@@ -1,5 +1,7 @@
 """Takes a proposal through every check, to a candidate or a reason for dropping it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -17,13 +19,12 @@ from kb.candidates.purge.purged import Purged
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate, new_id
 from kb.index.index import Index
-from kb.notes import paths
+from kb.notes import note_changes, paths
 from kb.notes.files import load_note
 from kb.notes.note import Note
-from kb.notes.note_changes import removals
+from kb.review import instruction_lines
 from kb.review.checks import drafts, facts, proposed_keys
 from kb.review.checks.known_lessons import KnownLessons
-from kb.review.instruction_lines import InstructionLines, Line
 from kb.review.proposal import Proposal
 from kb.review.result import Dropped
 from kb.runs.run import Run
@@ -74,7 +75,7 @@ class Admission:
         self._place_of = cache(self._repository.projects.named)
         self._purged = Purged(queue)
         self.known = KnownLessons(queue, indexes)
-        self._instructions: dict[tuple[str, ...], InstructionLines] = {}
+        self._instructions: dict[tuple[str, ...], instruction_lines.InstructionLines] = {}
 
     def admit(self, proposal: Proposal, asked_for: bool = False) -> Candidate:
         """Any step may raise Dropped. A lesson that the person `asked_for` may repeat a waiting or decided one."""
@@ -282,10 +283,12 @@ class Admission:
             elif line := self._instructions_of(case).cited(named):
                 yield str(line)
 
-    def _instructions_of(self, case: _Case) -> InstructionLines:
+    def _instructions_of(self, case: _Case) -> instruction_lines.InstructionLines:
         runs = tuple(case.cited)
         if runs not in self._instructions:
-            self._instructions[runs] = InstructionLines(self._repository.projects, case.runs)
+            self._instructions[runs] = instruction_lines.InstructionLines(
+                self._repository.projects, case.runs
+            )
         return self._instructions[runs]
 
     def _change(self, case: _Case) -> Candidate:
@@ -302,7 +305,8 @@ class Admission:
             change = Candidate(new_id(), proposal.kind, "create", path, text)
         elif proposal.action == "delete":
             blobs = {
-                edit.path: repository.worktree.blob(edit.path) for edit in removals(repository, target.path)
+                edit.path: repository.worktree.blob(edit.path)
+                for edit in note_changes.removals(repository, target.path)
             }
             base = blobs.pop(target.path)
             return Candidate(new_id(), target.kind, "delete", target.path, "", base=base, removes=blobs)
@@ -339,7 +343,7 @@ def _already_active(path: str) -> Dropped:
     return Dropped("already_active", f"{path} says it", note=path)
 
 
-def _already_instructed(line: Line) -> Dropped:
+def _already_instructed(line: instruction_lines.Line) -> Dropped:
     return Dropped("already_active", f"{line} says it")
 
 
