@@ -1,6 +1,6 @@
 """Times the hook before a call, as a ratio to `python -c "import json, sqlite3"`, or tries guards on real logs.
 
-    python -m tests.benchmarks.guards [--notes 10000] [--guarded 200] [--rounds 30]
+    python -m tests.benchmarks.guards [--notes 10000] [--guarded 200] [--rounds 21]
     python -m tests.benchmarks.guards --sessions DIR
 
 The hook is the line that `kb connect` installs, run through a shell. All notes belong to the one project. The
@@ -20,10 +20,10 @@ from kb import KnowledgeBase
 from kb.base.guard import Guard
 from kb.runs.guard_matches import Rule
 from kb.runs.tools import changes_files, is_shell
-from tests.benchmarks.measures import BARE, Prose, isolate, run_process, word
+from tests.benchmarks.measures import BARE, Prose, installed_hook, isolate, run_process, word
 from tests.benchmarks.recall_speed import build
 from tests.helpers import make_project, run_kb, write
-from tests.hook.client import settings_in, settle, start
+from tests.hook.client import settle, start
 
 EVERYDAY = [
     Guard("npm install"),
@@ -56,12 +56,12 @@ def time_hook(home, notes, guarded, rounds):
     repo, project = home / "kb", make_project(home / "app", "https://github.com/acme/app0")
     build(repo, notes - guarded, 1, Prose())
     run_kb("connect", "claude", "--yes", check=True)
-    line = settings_in(home / ".claude/settings.json")["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+    hook = installed_hook("PreToolUse")
     os.chdir(project)
 
     def case(tool, **arguments):
         payload = {"hook_event_name": "PreToolUse", "session_id": "s1", "cwd": str(project)}
-        return ["/bin/sh", "-c", line], json.dumps({**payload, "tool_name": tool, "tool_input": arguments})
+        return hook, json.dumps({**payload, "tool_name": tool, "tool_input": arguments})
 
     def measure(cases):
         start(project)
@@ -121,7 +121,7 @@ def main():
     )
     parser.add_argument("--notes", type=int, default=10_000)
     parser.add_argument("--guarded", type=int, default=200)
-    parser.add_argument("--rounds", type=int, default=30)
+    parser.add_argument("--rounds", type=int, default=21)
     parser.add_argument("--sessions", type=Path)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -1,6 +1,6 @@
 """Times the hooks that `kb connect` installs, as ratios to `python -c "import json, sqlite3"`.
 
-    python -m tests.benchmarks.hooks [--notes 10000] [--rounds 15] [--folder DIR]
+    python -m tests.benchmarks.hooks [--notes 10000] [--rounds 11] [--folder DIR]
 
 Each hook runs through a shell, as a client runs it, and with no worker alive, so that it pays for starting one.
 All notes belong to the one project. The commands take turns, and each figure is the median of the rounds. CPU
@@ -16,16 +16,15 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
-from tests.benchmarks.measures import BARE, Prose, isolate, run_process
+from tests.benchmarks.measures import BARE, Prose, installed_hook, isolate, run_process
 from tests.benchmarks.recall_speed import build
 from tests.helpers import make_project, run_kb
-from tests.hook.client import claude_log, settings_in, settle
+from tests.hook.client import claude_log, settle, start, worker_held_back
 
 BASELINE, PLAIN_COMMIT, COMMIT = "bare Python", "git commit, not connected", "added to git commit"
 TARGETS = {
-    "start hook": 5,
-    "prompt hook": 2.5,
-    "prompt hook, unrelated": 2.5,
+    "prompt hook": 1.5,
+    "prompt hook, unrelated": 1.5,
     "turn-end hook": 2.5,
     COMMIT: 2.5,
 }
@@ -43,11 +42,8 @@ def run(home, notes, rounds):
     isolate(home)
     if not repo.exists():
         set_up(home, notes)
-    line = settings_in(home / ".claude/settings.json")["hooks"]["Stop"][0]["hooks"][0]["command"]
-    hook, commit = (
-        ["/bin/sh", "-c", line],
-        [shutil.which("git"), "commit", "-q", "--allow-empty", "-m", "Work"],
-    )
+    hook = installed_hook("UserPromptSubmit")
+    commit = [shutil.which("git"), "commit", "-q", "--allow-empty", "-m", "Work"]
     about_a_note = " ".join((repo / "memories/github.com/acme/app0/note-0.md").read_text().split()[2:9])
 
     def payload(event, **fields):
@@ -57,7 +53,7 @@ def run(home, notes, rounds):
     def cases():
         log = str(claude_log(project, "Rename the helper."))
         yield BASELINE, BARE, "", project
-        yield "start hook", hook, payload("SessionStart", source="startup"), project
+        yield "start hook", installed_hook("SessionStart"), payload("SessionStart", source="startup"), project
         yield "prompt hook", hook, payload("UserPromptSubmit", prompt=about_a_note), project
         yield (
             "prompt hook, unrelated",
@@ -65,19 +61,24 @@ def run(home, notes, rounds):
             payload("UserPromptSubmit", prompt="Rename the helper."),
             project,
         )
-        yield "turn-end hook", hook, payload("Stop", transcript_path=log), project
+        # As in a headless session, whose prompt comes before the worker has looked at the files.
+        first = payload("UserPromptSubmit", prompt=about_a_note)
+        with worker_held_back(repo) as take_jobs:
+            start(project, session_id=json.loads(first)["session_id"])
+            take_jobs()
+        yield "prompt hook, first at once", hook, first, project
+        yield "turn-end hook", installed_hook("Stop"), payload("Stop", transcript_path=log), project
         yield PLAIN_COMMIT, commit, "", home / "plain"
         yield COMMIT, commit, "", project
 
     times = defaultdict(list)
     for _ in range(rounds + 1):
         for title, command, stdin, folder in cases():
-            settle(repo)
-            # So that the prompt hook also pays for starting a refresh.
-            os.utime(repo / "memories")
             os.chdir(folder)
             *taken, _, printed = run_process(command, stdin)
-            assert ("additionalContext" in printed) == (title in ("start hook", "prompt hook")), title
+            gets_notes = title.startswith(("start", "prompt")) and "unrelated" not in title
+            assert ("additionalContext" in printed) == gets_notes, title
+            settle(repo)
             times[title].append(taken)
     medians = {title: [median(each) for each in zip(*rows[1:], strict=True)] for title, rows in times.items()}
     medians[COMMIT] = [
@@ -102,7 +103,7 @@ def main():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--notes", type=int, default=10_000)
-    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--rounds", type=int, default=11)
     parser.add_argument("--folder", type=Path, help="keeps the repository, for the next run")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

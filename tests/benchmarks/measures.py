@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tests.helpers import run_git, write
+from tests.hook.client import settings_in
 
 KB = str(Path(sys.executable).with_name("kb"))
 BARE = [sys.executable, "-c", "import json, sqlite3"]
@@ -38,6 +39,12 @@ def run_process(command, stdin=""):
     wall, cpu, peak, status = map(float, figures.split())
     assert status == 0, (command, done.stderr)
     return Measured(wall, cpu, peak / 1024 ** (2 if sys.platform == "darwin" else 1), output)
+
+
+def installed_hook(event):
+    """The line that `kb connect claude` installed, run through a shell as the client runs it."""
+    hooks = settings_in(Path.home() / ".claude/settings.json")["hooks"]
+    return ["/bin/sh", "-c", hooks[event][0]["hooks"][0]["command"]]
 
 
 def isolate(home):

@@ -4,12 +4,14 @@
 
 Both tools get the same invented notes, committed and packed, each in its own layout and with a throwaway HOME.
 kb's are all in one project's folder, which is its worst case. Without --peer, the peer is installed into an
-environment of its own. Times are medians of wall time; the two tools take turns.
+environment of its own. It is timed at 10,000 notes. Hooks run through a shell, kb's as `kb connect` installs them,
+and kb's background work ends before the next run. Times are medians of wall time; the two tools take turns.
 """
 
 import argparse
 import json
 import os
+import shlex
 import statistics
 import subprocess
 import sys
@@ -20,20 +22,22 @@ from pathlib import Path
 from kb import KnowledgeBase
 from kb.base.layout import locate
 from kb.index.index import discard_index
-from tests.benchmarks.measures import BARE, KB, Prose, isolate, run_process, word
-from tests.helpers import make_project, proposed, run_git, write
+from tests.benchmarks.measures import BARE, KB, Prose, installed_hook, isolate, run_process, word
+from tests.helpers import make_project, proposed, run_git, run_kb, write
+from tests.hook.client import settle
 
 PEER = "agent-memory-git==0.1.15"
 PROJECT = "github.com/acme/app"
-# At 10,000 notes: what is timed, what it is compared with, and the most that their ratio may be.
+COMPARED = 10_000
+# With that many notes: what is timed, what it is compared with, and the most that their ratio may be.
 TARGETS = [
-    ("first index", "peer index", 2.5),
-    ("search", "peer search", 0.2),
+    ("first index", "peer index", 1),
+    ("search", "peer search", 0.12),
     ("common word", "peer common word", 0.2),
-    ("start hook", "peer start hook", 0.35),
-    ("prompt hook", "peer prompt hook", 0.9),
-    ("accept", "peer add", 2),
-    ("learn", "peer add", 2),
+    ("start hook", "peer start hook", 0.15),
+    ("prompt hook", "bare Python", 1.5),
+    ("accept", "peer add", 1),
+    ("learn", "peer add", 1),
     ("--help", "bare Python", 3),
 ]
 
@@ -54,11 +58,13 @@ def build(folder, size, peer):
         name = f"2026{month}01-note-{number}"
         keys = f"id: {name}\nname: note-{number}\ntype: project\nscope: global\n"
         keys += f"created: 2026-{month}-01T09:00:00+00:00\nsource:\n  tool: cli\n  cwd: {folder / 'app'}\n"
-        write(folder / f"peer/memories/2026/{month}/{name}.md", f"---\n{description}{keys}---\n{body}")
-    for repository in (folder / "kb", folder / "peer"):
+        if size == COMPARED:
+            write(folder / f"peer/memories/2026/{month}/{name}.md", f"---\n{description}{keys}---\n{body}")
+    for repository in (folder / "kb", folder / "peer") if size == COMPARED else (folder / "kb",):
         run_git(repository, "add", ".")
         run_git(repository, "-c", "gc.auto=0", "-c", "core.hooksPath=/dev/null", "commit", "-qm", "Add notes")
         run_git(repository, "gc", "-q")
+    run_kb("connect", "claude", "--yes", check=True)
 
 
 def jobs(folder, peer):
@@ -101,7 +107,19 @@ def jobs(folder, peer):
         ]
         return [peer, "add", *about, lesson()], "", "saved"
 
-    peer_hook = [peer, "hook", "--tool", "claude-code"]
+    def start():
+        return installed_hook("SessionStart"), payload("SessionStart", source="startup"), "note-"
+
+    def start_after_a_save():
+        os.utime(folder / f"kb/memories/{PROJECT}")
+        return start()
+
+    def peer_hook(event):
+        return ["/bin/sh", "-c", shlex.join([peer, "hook", "--tool", "claude-code", event])]
+
+    def asked():
+        return payload("UserPromptSubmit", prompt=prompt)
+
     return {
         "bare Python": lambda: (BARE, "", ""),
         "--help": lambda: ([KB, "--help"], "", "Usage"),
@@ -111,49 +129,58 @@ def jobs(folder, peer):
         "peer search": lambda: ([peer, "search", *query], "", "note-"),
         "common word": lambda: ([KB, "search", common], "", "note-"),
         "peer common word": lambda: ([peer, "search", common], "", "note-"),
-        "start hook": lambda: ([KB, "hook", "claude"], payload("SessionStart", source="startup"), "note-"),
-        "peer start hook": lambda: ([*peer_hook, "session-start"], payload("SessionStart"), "note-"),
-        "prompt hook": lambda: ([KB, "hook", "claude"], payload("UserPromptSubmit", prompt=prompt), "note-1"),
-        "peer prompt hook": lambda: ([*peer_hook, "prompt"], payload("UserPromptSubmit", prompt=prompt), ""),
+        "start hook": start,
+        "start after a save": start_after_a_save,
+        "peer start hook": lambda: (peer_hook("session-start"), payload("SessionStart"), "note-"),
+        "prompt hook": lambda: (installed_hook("UserPromptSubmit"), asked(), prompt),
+        "peer prompt hook": lambda: (peer_hook("prompt"), asked(), ""),
         "accept": accept,
         "learn": lambda: ([KB, "learn", lesson(), "--yes"], "", "Learned"),
         "peer add": peer_add,
     }
 
 
+def is_due(name, size, turn):
+    """What takes seconds is repeated less."""
+    if "peer" in name:
+        return size == COMPARED
+    if size <= COMPARED or name in ("start hook", "prompt hook"):
+        return True
+    return turn == 0 if name == "first index" else turn <= 2
+
+
 def measure(parent, peer, options):
     samples = {size: {} for size in options.sizes}
     # The sizes take turns too, since a shared machine's speed drifts.
     for turn, size in product(range(1 + options.rounds), options.sizes):
-        if size > 10_000 and turn > 3:
-            continue
         isolate(folder := parent / str(size))
         if not (folder / "kb").exists():
             build(folder, size, peer)
         os.chdir(folder / "app")
         for name, job in jobs(folder, peer).items():
-            if not options.only or name in options.only:
+            if is_due(name, size, turn) and (not options.only or name in options.only):
                 command, stdin, expected = job()
                 done = run_process(command, stdin)
                 assert expected in done.output, (name, done.output[:500])
                 samples[size].setdefault(name, []).append(done)
+                settle(folder / "kb")
 
     def typical(runs):
         # The first round only warms the caches.
-        return statistics.median(each.cpu if options.cpu else each.wall for each in runs[1:]), runs[
-            -1
-        ].megabytes
+        times = [each.cpu if options.cpu else each.wall for each in runs[1:] or runs]
+        return statistics.median(times), runs[-1].megabytes
 
     return {size: {name: typical(runs) for name, runs in taken.items()} for size, taken in samples.items()}
 
 
 def report(results):
     print(f"{'ms (MB)':18}" + "".join(f"{size:>16,}" for size in results))
-    for name in next(iter(results.values())):
-        cells = (f"{found[name][0] * 1000:,.0f} ({found[name][1]:.0f})" for found in results.values())
+    for name in max(results.values(), key=len):
+        taken = (found.get(name) for found in results.values())
+        cells = (f"{each[0] * 1000:,.0f} ({each[1]:.0f})" if each else "" for each in taken)
         print(f"{name:18}" + "".join(f"{cell:>16}" for cell in cells))
     ratios = []
-    if large := results.get(10_000):
+    if large := results.get(COMPARED):
         ratios += [
             (f"{a} / {b}", large[a][0] / large[b][0], most)
             for a, b, most in TARGETS
@@ -162,6 +189,9 @@ def report(results):
     for name in ("accept", "learn"):
         if large and name in results.get(100, ()):
             ratios.append((f"{name} / itself at 100 notes", large[name][0] / results[100][name][0], 1.5))
+    if all("start hook" in results.get(size, ()) for size in (1000, 100_000)):
+        growth = results[100_000]["start hook"][0] / results[1000]["start hook"][0]
+        ratios.append(("start hook at 100,000 notes / at 1,000", growth, 2))
     for size in (size for size in results if 10 * size in results):
         for column, what in enumerate(("time", "memory")):
             growth = {
@@ -182,7 +212,7 @@ def main():
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 1000, 10_000, 100_000])
     parser.add_argument("--peer", type=Path, help="the peer's `mem` program")
     parser.add_argument("--folder", type=Path, help="keep the repositories here, and use them again")
-    parser.add_argument("--rounds", type=int, default=11)
+    parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--only", nargs="+", help="time only these rows")
     parser.add_argument("--cpu", action="store_true", help="CPU time, for a busy machine")
     options = parser.parse_args()

@@ -196,7 +196,7 @@ def test_an_odd_payload_is_no_failure(knowledge, payload):
 
 
 def test_an_unknown_client_does_not_block_the_prompt():
-    assert "Usage" in hook("cursor").stderr
+    assert "Usage" in hook("nobody").stderr
 
 
 def test_nothing_happens_inside_kbs_own_reviewer(project, repo):
