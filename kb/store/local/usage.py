@@ -68,25 +68,34 @@ def fold(state: State) -> None:
     appended, folding = state.path.with_name(_APPENDED), state.path.with_name(_FOLDING)
     if not (appended.exists() or folding.exists()):
         return
+    insert = "INSERT OR IGNORE INTO given VALUES (?, ?, ?, ?)"
     with state.transaction() as db:
-        db.executemany("INSERT OR IGNORE INTO given VALUES (?, ?, ?, ?)", _rows(folding))  # Left by a crash.
+        db.executemany(insert, _rows(_content(folding)))  # Left by a crash.
         with suppress(FileNotFoundError):
             appended.replace(folding)
-        db.executemany("INSERT OR IGNORE INTO given VALUES (?, ?, ?, ?)", _rows(folding))
+        folded = _content(folding)
+        db.executemany(insert, _rows(folded))
     # Only once the rows are committed, and again alone, since another fold may have reused the name.
     with state.transaction() as db:
-        db.executemany("INSERT OR IGNORE INTO given VALUES (?, ?, ?, ?)", _rows(folding))
+        if (present := _content(folding)) != folded:
+            db.executemany(insert, _rows(present))
         folding.unlink(missing_ok=True)
 
 
-def _rows(file: Path) -> Iterator[tuple[str, ...]]:
-    with suppress(FileNotFoundError), file.open("rb") as lines:
-        for line in lines:
-            with suppress(ValueError, TypeError):
-                paths, *rest = json.loads(line)
-                session, project, at = map(_storable, rest)
-                for path in paths:
-                    yield _storable(path), session, project, at
+def _content(file: Path) -> bytes:
+    try:
+        return file.read_bytes()
+    except FileNotFoundError:
+        return b""
+
+
+def _rows(content: bytes) -> Iterator[tuple[str, ...]]:
+    for line in content.split(b"\n"):
+        with suppress(ValueError, TypeError):
+            paths, *rest = json.loads(line)
+            session, project, at = map(_storable, rest)
+            for path in paths:
+                yield _storable(path), session, project, at
 
 
 def _storable(text: str) -> str:

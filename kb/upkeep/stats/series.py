@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import date, datetime, timedelta
+from functools import cache
 from typing import Literal
 
 from kb.base.clock import local_day, now
@@ -13,11 +14,12 @@ MOST_DAYS, MOST_WEEKS = 42, 52
 def series(amounts: Mapping[str, Iterable[tuple[str, float]]]) -> tuple[Literal["day", "week"], list[Period]]:
     """`amounts` has, for fields of `Period`, each moment and what it adds."""
     today = date.fromisoformat(local_day(now()))
+    day_of = cache(_day_of)  # The notes of one opening are given at one moment.
     dated = [
         (day, name, amount)
         for name, moments in amounts.items()
         for moment, amount in moments
-        if (day := _day_of(moment)) and day <= today
+        if (day := day_of(moment)) and day <= today
     ]
     if not dated:
         return "day", []
