@@ -23,9 +23,9 @@ class Quote(NamedTuple):
     """The runs that hold these words, or `note:PATH`."""
 
 
-def named(candidate: Candidate) -> str:
+def named(candidate: Candidate, length: int = 70) -> str:
     """For a notice, which must say which lesson it is about."""
-    return f"“{one_line(candidate.title, 70)}” ({candidate.id})"
+    return f"“{one_line(candidate.title, length)}” ({candidate.id})"
 
 
 def headline(candidate: Candidate) -> str:

@@ -236,7 +236,7 @@ def test_opencodes_plugin_adds_a_synthetic_part_and_tells_the_person(kb, home, p
     driver = """
         const toasts = [], parts = [{ id: "prt_1", type: "text", text: "Hello" }]
         const client = { tui: { showToast: async ({ body }) => toasts.push(body.message) } }
-        const plugin = await Kb({ client, directory: process.cwd() })
+        const plugin = await server({ client, directory: process.cwd() })
         await plugin["chat.message"]({ sessionID: "ses_1" }, { message: { id: "msg_1" }, parts })
         await plugin.event({ event: { type: "session.idle", properties: { sessionID: "ses_1" } } })
         console.log(JSON.stringify([toasts, parts.slice(1)]))

@@ -1,6 +1,7 @@
 """Damaged text gives each parser that kb wrote a result or a message, and never a traceback."""
 
 import json
+import re
 import shlex
 from contextlib import suppress
 from dataclasses import replace
@@ -247,5 +248,8 @@ def test_any_query_still_finds_its_note(knowledge, repo, count):
     rng = chance("query")
     for _ in range(TRIALS // 10):
         query = "walrus " + damaged('"fiscal year" OR NEAR(a b) c* -d:e', rng)
-        assert [found.path for found in knowledge.search(query)] == ["memories/a.md"], query
+        # A quoted phrase must be in the note, so only the query without quotes is sure to find it.
+        assert [found.path for found in knowledge.search(query)] in ([], ["memories/a.md"]), query
+        unquoted = re.sub('["“”]', " ", query)
+        assert [found.path for found in knowledge.search(unquoted)] == ["memories/a.md"], query
         count("damaged texts given to a parser")

@@ -146,7 +146,7 @@ class Session:
         with warnings.catch_warnings(record=True) as caught:
             accepted = self._knowledge.accept(candidate.id, version=candidate.version, guard=guard)
         told = [
-            f"Accepted {labels.named(accepted)} in {accepted.commit[:7]}.",
+            self._naming("Accepted {}.", accepted),
             *(str(each.message) for each in caught),
         ]
         return self._done("accepted", " ".join(told))
@@ -167,9 +167,7 @@ class Session:
             return False
         if purge := self._knowledge.reject(candidate.id, reason):
             self.purges.append(purge)
-        told = (
-            f"Purged {candidate.id}." if purge else f"Rejected {labels.named(candidate)}. {REASONS[reason]}."
-        )
+        told = f"Purged {candidate.id}." if purge else self._naming("Rejected {}.", candidate)
         self._done("rejected", told)
         if purge and purge.remaining:
             self._tell(f"Purged {candidate.id}, but a copy remains. Where is listed when you quit.", "red")
@@ -185,7 +183,7 @@ class Session:
         if waiting.id not in self._ids:
             self._ids.insert(self._position, waiting.id)
         self._position, self._direction = self._ids.index(waiting.id), 1
-        self._tell(f"{labels.named(waiting)} waits again.", "green")
+        self._tell(self._naming("{} waits again.", waiting), "green")
         return True
 
     def _purge_is_confirmed(self, candidate: Candidate) -> bool:
@@ -244,6 +242,11 @@ class Session:
         self._tell(notice, "green")
         self._move(1)
         return True
+
+    def _naming(self, sentence: str, candidate: Candidate) -> str:
+        """With as much of the title as fits in the rule, since a longer notice takes room from the diff."""
+        room = self._screen.size[0] - layout.RULE_END - len(sentence.format(f"“” ({candidate.id})"))
+        return sentence.format(labels.named(candidate, max(room, 20)))
 
     def _tell(self, notice: str, style: str) -> None:
         self.notice = Text(one_line(aimed(notice), 600), style)
