@@ -39,7 +39,7 @@ SECTIONS = {
         "diff": "Print a candidate, or changes to notes, as a patch.",
         "edit": "Edit a candidate or a note, or start a new note.",
         "accept": "Commit a candidate to main.",
-        "reject": "Turn a candidate down for good.",
+        "reject": "Turn a candidate down, so that it is not proposed again.",
         "undo": "Put an accepted or rejected candidate back in the queue.",
         "clear": "Forget rejections, or all runs and candidates.",
     },

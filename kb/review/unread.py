@@ -26,7 +26,7 @@ class Unread(NamedTuple):
 
     def __str__(self) -> str:
         return (
-            f"No model has read {counted(self.requests, 'request')}, and the built-in reviewer finds only "
+            f"kb has {counted(self.requests, 'request')} that no model has read, and the built-in reviewer finds only "
             f"lessons that are stated outright. To change that: {self.command}"
         )
 

@@ -72,7 +72,7 @@ class Status:
             (self.unreviewed_runs, f"Review {counted(self.unreviewed_runs, 'run')}: kb review"),
             (
                 self.unread_by_model,
-                f"Have a model read the {counted(self.unread_by_model, 'request')} that none has: {self.model_command}",
+                f"Let a model read the {counted(self.unread_by_model, 'request')}: {self.model_command}",
             ),
             (not self.runs, "Find lessons in your agents' logs: kb review"),
             (

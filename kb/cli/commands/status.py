@@ -24,9 +24,7 @@ def command(as_json: bool) -> None:
         return out_json(asdict(status) | {"next_steps": status.next_steps})
     kinds = ", ".join(_counted_notes(kind, count) for kind, count in sorted(status.notes.items()))
     obsolete = f", {status.obsolete:,} obsolete" if status.obsolete else ""
-    unread = (
-        f"; no model has read {counted(status.unread_by_model, 'request')}" if status.unread_by_model else ""
-    )
+    unread = f"; {status.unread_by_model:,} not read by a model" if status.unread_by_model else ""
     automatic = status.automatic
     is_older = automatic.last_review not in (None, automatic.reason)
     for label, value in (

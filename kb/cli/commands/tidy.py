@@ -39,7 +39,7 @@ def command(as_json: bool) -> None:
         say(f"Asked a model: {counted(verdicts.requests, 'request')}, ${verdicts.cost_usd:.4f}.")
     if verdicts.unread:
         say(
-            f"No model has read {counted(verdicts.unread, 'note')}. {verdicts.problem or 'Run `kb tidy` again.'}"
+            f"The model left {counted(verdicts.unread, 'note')} unread. {verdicts.problem or 'Run `kb tidy` again.'}"
         )
     for candidate in result.withdrawn:
         say(f"Withdrew {candidate.id}: {candidate.obsolete_because}.")

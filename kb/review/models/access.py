@@ -60,7 +60,7 @@ class ModelAccess:
 
     def why_skipped(self, runs: Iterable[Run]) -> list[str]:
         refusals = self.refusals(runs).items()
-        return [f"No model read {counted(count, 'run')}. {refusal.reason}" for refusal, count in refusals]
+        return [f"{counted(count, 'run')} went to no model. {refusal.reason}" for refusal, count in refusals]
 
     def for_typed(self, lesson: Run) -> Model | None:
         return None if self._ignored.covers(lesson.project, lesson.folder) else self.for_notes()

@@ -41,7 +41,7 @@ class Backlog:
     def __str__(self) -> str:
         cost = "; kb has no price for them" if self.cost_usd is None else f" and {dollars(self.cost_usd)}"
         return (
-            f"No model has read {counted(len(self.run_ids), 'request')} of the last {DAYS} days.\n"
+            f"The last {DAYS} days have {counted(len(self.run_ids), 'request')} that no model has read.\n"
             f"They would go to {' and '.join(self.destinations)}, in {counted(self.briefs, 'brief')}: "
             f"about {self.tokens:,} tokens{cost}.\n"
             f"It stops at {', at '.join(self.bounds)} or at Ctrl-C. The next `kb review` goes on from there."

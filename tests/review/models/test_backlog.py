@@ -53,7 +53,7 @@ def test_requests_that_had_the_suggest_tool_or_are_ignored_are_not_counted(histo
 
 def test_the_first_review_on_a_terminal_offers_the_last_thirty_days(kb, on_terminal, server):
     output = kb("review", stdin="\n").output
-    assert "3 requests of the last 30 days" in output
+    assert "The last 30 days have 3 requests" in output
     assert server.url.removeprefix("http://") in output
     assert "tokens and US$0.00" in output
     assert days_sent(server) == [1, 2, 3]

@@ -91,10 +91,10 @@ def test_status_counts_the_requests_that_were_skipped(kb, knowledge, work, sent)
     kb("review", "--all")
     assert len(sent()) == 1
     status = kb("status").output
-    assert "0 unreviewed; no model has read 2 requests" in status
+    assert "0 unreviewed; 2 not read by a model" in status
     assert "kb review --model claude-code PATH" in status
     knowledge.review(all=True, model="claude-code")
-    assert "no model has read" not in kb("status").output
+    assert "not read by a model" not in kb("status").output
 
 
 @pytest.mark.parametrize(("endpoint", "requests"), [("customEndpoint", 0), ("firstParty", 1)])
