@@ -142,11 +142,11 @@ def jobs(folder, peer):
 
 def is_due(name, size, turn):
     """What takes seconds is repeated less."""
-    if "peer" in name:
-        return size == COMPARED
-    if size <= COMPARED or name in ("start hook", "prompt hook"):
-        return True
-    return turn == 0 if name == "first index" else turn <= 2
+    if "peer" in name and size != COMPARED:
+        return False
+    if name.endswith("index"):
+        return turn <= (3 if size <= COMPARED else 0)
+    return size <= COMPARED or name.endswith("hook") or turn <= 2
 
 
 def measure(parent, peer, options):
