@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import NoReturn
 
 from kb.base.clock import now
@@ -73,7 +73,6 @@ class Admission:
     def __init__(self, queue: Queue, indexes: Sequence[Index], find_run: Callable[[str], Run | None]) -> None:
         self._queue, self._repository, self._find_run = queue, queue.repository, find_run
         self._place_of = cache(self._repository.projects.named)
-        self._purged = Purged(queue)
         self.known = KnownLessons(queue, indexes)
         self._instructions: dict[tuple[str, ...], instruction_lines.InstructionLines] = {}
 
@@ -282,6 +281,10 @@ class Admission:
                 yield named
             elif line := self._instructions_of(case).cited(named):
                 yield str(line)
+
+    @cached_property
+    def _purged(self) -> Purged:
+        return Purged(self._queue)
 
     def _instructions_of(self, case: _Case) -> instruction_lines.InstructionLines:
         runs = tuple(case.cited)

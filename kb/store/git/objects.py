@@ -27,6 +27,8 @@ class Objects:
         self._folder = common_dir / "objects"
         self._store = DiskObjectStore(str(self._folder), loose_compression_level=1)  # As Git.
         self._store.fsync_object_files = True
+        self._last_listed: dict[str, tuple[str, Mapping[str, str]]] = {}
+        """By folder: the commit, and its files. One command asks for the same ones several times."""
 
     def read(self, blob: str) -> bytes:
         return self._get(blob, ShaFile).as_raw_string()
@@ -38,14 +40,18 @@ class Objects:
         tree: bytes = self._get(commit, Commit).tree
         return tree.decode()
 
-    def files_in(self, commit: str, folder: str) -> dict[str, str]:
+    def files_in(self, commit: str, folder: str) -> Mapping[str, str]:
         """The name and blob of each file directly in a top-level folder."""
-        tree = self._subtree(self._get(self.tree_of(commit), Tree), folder.encode())
-        return {
-            name.decode(errors="replace"): blob.decode()
-            for name, mode, blob in tree.iteritems()
-            if stat.S_ISREG(mode)
-        }
+        listed_at, files = self._last_listed.get(folder, ("", {}))
+        if listed_at != commit:
+            tree = self._subtree(self._get(self.tree_of(commit), Tree), folder.encode())
+            files = {
+                name.decode(errors="replace"): blob.decode()
+                for name, mode, blob in tree.iteritems()
+                if stat.S_ISREG(mode)
+            }
+            self._last_listed[folder] = (commit, files)
+        return files
 
     def files_at(self, commit: str) -> dict[str, Entry]:
         """Every file of a commit, or of a tree, by its path."""

@@ -1,7 +1,7 @@
 """The notes that a reviewer found a newer lesson to contradict, for as long as both stand."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from kb.candidates.grounds import CONTRADICTED_BY
 from kb.candidates.queue import Queue
@@ -11,13 +11,13 @@ from kb.notes.paths import name_in
 
 
 class Contradictions:
-    def __init__(self, queue: Queue) -> None:
+    def __init__(self, queue: Queue, accepted: Iterable[Candidate]) -> None:
         self._own = queue.repository.root
         self._against: dict[str, list[Candidate]] = defaultdict(list)
-        for branch in queue.branches:
-            for record in (*branch.records("pending"), *branch.records("accepted")):
-                for path in _contradicted_by(record):
-                    self._against[path].append(record)
+        pending = (record for branch in queue.branches for record in branch.records("pending"))
+        for record in (*pending, *accepted):
+            for path in _contradicted_by(record):
+                self._against[path].append(record)
 
     def of(self, note: Indexed, since: str) -> list[str]:
         """Ids of waiting candidates, and names of notes. Rewording the note since has settled the matter."""

@@ -71,13 +71,12 @@ class _NoteCounter:
     ) -> None:
         repository = queue.repository
         self._own = repository.root
-        self._calls, self._contradictions = (
-            GuardedCalls(repository, notes, timeline, place),
-            Contradictions(queue),
-        )
+        self._calls = GuardedCalls(repository, notes, timeline, place)
+        accepted = [record for branch in queue.branches for record in branch.records("accepted")]
+        self._contradictions = Contradictions(queue, accepted)
         self._quotes: dict[str, list[Evidence]] = defaultdict(list)
-        for accepted in (each for branch in queue.branches for each in branch.records("accepted")):
-            self._quotes[accepted.path] += accepted.evidence
+        for record in accepted:
+            self._quotes[record.path] += record.evidence
         self._timeline, self._recurrence = timeline, Recurrence(repository.state, timeline)
         self.given: dict[str, list[usage.Given]] = defaultdict(list)
         for each in usage.given(repository.state):
