@@ -84,6 +84,7 @@ if TYPE_CHECKING:
     from kb.review.unread import Unread
     from kb.runs.run import Run
     from kb.sharing.exporting.export import Exported
+    from kb.sharing.standing import Standing
     from kb.sharing.sync import Synced
     from kb.store.git.merges import Side
     from kb.store.local.settings import Settings
@@ -754,7 +755,7 @@ class KnowledgeBase:
         self.maintain()
         return results
 
-    def sync_status(self) -> list[standing.Standing]:
+    def sync_status(self) -> list[Standing]:
         """How this repository and each team's stand with their remotes, as of the last fetch."""
         return standing.standings(self.repository)
 
