@@ -26,7 +26,7 @@ def revise(
         scopes = {note.scope for note in (old.note if old.content else None, present) if note}
         if typed.scope not in scopes and (scope := resolve_scope(typed.scope)) != typed.scope:
             typed = _lesson_in(old, with_keys(old.kind, typed.text, {"scope": scope}).encode())
-        if typed.scope in scopes:
+        if typed.scope in scopes and not (typed.private and repository.is_teams):
             return _stored(queue, old, _in_place(repository, old, typed, version))
         return _stored(queue, old, _as_new_note(queue, old, typed))
 
@@ -69,7 +69,7 @@ def _in_place(repository: Repository, old: Candidate, typed: Note, version: str 
 
 
 def _as_new_note(queue: Queue, old: Candidate, typed: Note) -> Candidate:
-    shared = typed.scope != GLOBAL and old.kind != "profile"
+    shared = typed.scope != GLOBAL and old.kind != "profile" and not typed.private
     keeper = queue.repository.keeper_of(queue.repository.projects.names(typed.scope) if shared else ())
     text = without_old_words(old.note, typed)
     similar = old.similar
