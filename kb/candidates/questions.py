@@ -95,7 +95,7 @@ def _wording(queue: Queue, candidate: Candidate) -> tuple[str, list[str]]:
         answers.append(EVERYWHERE)
     if trial := trials.of_candidate(queue, candidate):
         lines += [f"Guard: {one_line(rule)}." for rule in trial.rules]
-        calls = dict.fromkeys(one_line(each.text, _LONGEST_QUOTE) for each in trial.examples)
+        calls = dict.fromkeys(one_line(text, _LONGEST_QUOTE) for text in _own_calls(queue, candidate, trial))
         lines += [
             f"It {trial.summary}{':' if calls else '.'}",
             *(f"  {call}" for call in [*calls][:_MOST_CALLS]),
@@ -103,6 +103,15 @@ def _wording(queue: Queue, candidate: Candidate) -> tuple[str, list[str]]:
         if not candidate.only_guards:
             answers.append(NO_GUARD)
     return "\n".join(lines), [*answers, NO, LATER]
+
+
+def _own_calls(queue: Queue, candidate: Candidate, trial: trials.Trial) -> Iterator[str]:
+    """A global guard is tried on every project, and the question is shown in an agent that works on one."""
+    store = RunStore(queue.repository.state)
+    names = {candidate.project, *queue.repository.projects.names(candidate.project)}
+    for call in trial.examples:
+        if candidate.note.scope != GLOBAL or ((run := store.get(call.run)) and run.project in names):
+            yield call.text
 
 
 def _note_before(queue: Queue, candidate: Candidate) -> Note | None:

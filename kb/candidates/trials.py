@@ -17,6 +17,7 @@ from kb.notes.keys import Keys
 from kb.runs import guard_matches, store
 from kb.runs.run import ToolCall
 from kb.runs.tools import is_shell
+from kb.store.outbound import ignored_in
 from kb.store.repository import Repository
 
 MOST_EXAMPLES = 20
@@ -40,7 +41,7 @@ class Trial:
     calls: int
     """All the calls of the stored runs in the note's scope."""
     examples: list[PastCall]
-    """The newest of those that it matched."""
+    """The newest of those that it matched, without those of ignored projects."""
 
     @property
     def rules(self) -> list[str]:
@@ -111,12 +112,13 @@ def _trial(repository: Repository, note: Keys, guards: tuple[Guard, ...]) -> Tri
     matches = guard_matches.matches_of(state, [rule])[rule]
     newest = matches[:MOST_EXAMPLES]
     runs = dict(store.RunStore(state).at({match.seq for match in newest}))
+    ignored = ignored_in(repository)
     examples = [
         PastCall(
             run.id, match.finished_at, run.agent, _in_short(run.tools[match.position], guards), match.outcome
         )
         for match in newest
-        if (run := runs.get(match.seq))
+        if (run := runs.get(match.seq)) and not ignored.covers(run.project, run.folder)
     ]
     return Trial(
         guards, note.enforce, len(matches), guard_matches.count_calls(state, rule.projects), examples
