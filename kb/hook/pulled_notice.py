@@ -31,6 +31,18 @@ def for_session(state_dir: Path, client: str, session: str, is_prompt: bool) -> 
     return line
 
 
+def forget_path(state_dir: Path, path: str) -> None:
+    """The person is still told of the other notes that came with it."""
+    for file in _files(state_dir):
+        pull = small_files.load(file)
+        if pull and pull["notes"].pop(path, None):
+            pull["guards"].pop(path, None)
+            if pull["notes"]:
+                small_files.store(file, pull)
+            else:
+                file.unlink(missing_ok=True)
+
+
 def _files(state_dir: Path) -> list[Path]:
     folder = state_dir / FOLDER
     return sorted(folder.glob("*.json")) if folder.is_dir() else []
@@ -42,7 +54,7 @@ def _line(files: Sequence[Path]) -> str:
         return ""
     remotes = dict.fromkeys(pull["remote"] for pull in pulls)
     notes = list({path: title for pull in pulls for path, title in pull["notes"].items()}.values())
-    guards = list(dict.fromkeys(guard for pull in pulls for guard in pull["guards"]))
+    guards = list(dict.fromkeys(guard for pull in pulls for new in pull["guards"].values() for guard in new))
     line = f"kb pulled {display.counted(len(notes), 'change')} from {' and '.join(remotes)}: {_some(notes)}."
     if guards:
         line += f" New {'guard' if len(guards) == 1 else 'guards'}: {'; '.join(guards)}."

@@ -61,6 +61,14 @@ def any_seen(state_dir: Path) -> bool:
     return (state_dir / _FOLDER).is_dir()
 
 
+def forget_path(state_dir: Path, path: str) -> None:
+    for file in state_dir.glob(f"{_FOLDER}/*"):
+        saved = small_files.load(file)
+        owed = saved.get("owed", [])
+        if (kept := [each for each in owed if not each.endswith(f"/{path}")]) != owed:
+            small_files.store(file, saved | {"owed": kept})
+
+
 def prune(state_dir: Path) -> None:
     for file in state_dir.glob(f"{_FOLDER}/*"):
         with suppress(FileNotFoundError):

@@ -18,7 +18,8 @@ class Arrivals:
     remote: str
     notes: dict[str, str] = field(default_factory=dict)
     """Each changed file, and what to call it."""
-    guards: list[str] = field(default_factory=list)
+    guards: dict[str, list[str]] = field(default_factory=dict)
+    """The new ones of each note."""
 
 
 def arrivals(remote: Remote, old: str, new: str) -> Arrivals:
@@ -29,7 +30,7 @@ def arrivals(remote: Remote, old: str, new: str) -> Arrivals:
             before, after = (_note(repository, path, blob) for blob in facts.split()[2:4])
             title = one_line(after.description, 70).rstrip(".") if after else f"{path} was removed"
             found.notes[path] = title or path
-            found.guards += [guard for guard in _guards(after) if guard not in _guards(before)]
+            found.guards[path] = [guard for guard in _guards(after) if guard not in _guards(before)]
         elif path.startswith("skills/") and path.count("/") > 1:
             name = path.split("/")[1]
             found.notes.setdefault(f"skills/{name}/SKILL.md", f"files of the skill {name}")

@@ -109,7 +109,7 @@ def _pull(branch: CandidatesBranch, remote: Remote, theirs: str, prefer: Side | 
         with announced(remote, new, found):
             repository.branches.advance(repository.main, mine, new, "kb sync")
     result.pulled += incoming
-    result.guards += found.guards
+    result.guards += [guard for guards in found.guards.values() for guard in guards]
 
 
 def _would_ask_to_sign(remote: Remote) -> bool:

@@ -251,3 +251,32 @@ def test_a_purge_leaves_no_question_behind(agent, propose, knowledge, repo):
     assert "Okapi" in agent().ends_turn()
     assert knowledge.reject(candidate.id, "sensitive").remaining == []
     assert b"Okapi" not in all_local_state(repo)
+
+
+def test_a_purge_leaves_nothing_of_a_lesson_that_was_accepted_and_enforced_in_the_agent(
+    agent, propose, knowledge, repo, project
+):
+    tools = [{"name": "bash", "input": "okapi push"}]
+    candidate = propose("Never run okapi push before March.", tools=tools, guards=(Guard("okapi push"),))
+    session = agent("claude")
+    session.ends_turn()
+    assert "Accepted" in session.answers("kb yes")
+    assert fire("claude", "PreToolUse", project, tool_name="Bash", tool_input={"command": "okapi push"})
+    knowledge.remove(candidate.path, sensitive=True)
+    assert b"okapi" not in all_local_state(repo).lower()
+
+
+def test_a_question_shows_no_call_of_another_project_and_a_trial_none_of_an_ignored_one(
+    agent, propose, knowledge
+):
+    for name in ("okapi", "quagga"):
+        tools = [{"name": "bash", "input": f"npm install {name}"}]
+        knowledge.record({"request": "Go on", "project": f"github.com/acme/{name}", "tools": tools})
+    knowledge.configure("ignore_projects", "github.com/acme/quagga")
+    tools = [{"name": "bash", "input": "npm install zod"}]
+    lesson = "In every project, use pnpm, never npm."
+    candidate = propose(lesson, tools=tools, guards=(Guard("npm install"),), everywhere=True)
+    question = agent().ends_turn()
+    assert "npm install zod" in question and "okapi" not in question and "quagga" not in question
+    shown = {call.text for call in knowledge.trial(candidate.id).examples}
+    assert shown == {"npm install zod", "npm install okapi"}

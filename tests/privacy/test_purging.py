@@ -1,7 +1,15 @@
 """A purge takes what says the same and no more, tells that first, and names every copy that remains."""
 
 from kb import KnowledgeBase
-from tests.helpers import all_git_objects, all_local_state, make_project, reviewed, run_git
+from tests.helpers import (
+    HARBOR,
+    all_git_objects,
+    all_local_state,
+    commit_note,
+    make_project,
+    reviewed,
+    run_git,
+)
 
 FRIDAYS, LONGER = "Never deploy on Fridays.", "Never deploy on Fridays without approval."
 PRIVATE, OTHER = "The launch is called Zorvexian.", "github.com/acme/other"
@@ -69,3 +77,16 @@ def test_another_project_can_still_learn_the_longer_sentence(knowledge, propose)
     assert propose(LONGER, project=OTHER).statement == LONGER
     assert knowledge.record({"request": LONGER}).request == "[removed] without approval."
     assert knowledge.record({"request": FRIDAYS, "project": OTHER}).request == "[removed]."
+
+
+def test_the_history_of_an_exported_skill_is_named_after_its_folder_is_gone(repo, project, monkeypatch):
+    monkeypatch.chdir(project)
+    skill = f"---\nname: launch\ndescription: Launching\nscope: {HARBOR}\n---\n{PRIVATE}\n"
+    commit_note(repo, "skills/launch/SKILL.md", skill)
+    with KnowledgeBase(approve=lambda _: True) as knowledge:
+        copy = next(project / name for name in knowledge.export().files if name.endswith("SKILL.md"))
+        run_git(project, "add", ".")
+        run_git(project, "commit", "-m", "Export")
+        run_git(project, "rm", "-r", copy.parent)
+        remaining = knowledge.remove("skills/launch/SKILL.md", sensitive=True).remaining
+    assert f"the Git history of {copy}" in remaining

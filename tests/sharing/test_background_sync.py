@@ -6,7 +6,7 @@ import pytest
 
 from kb.sharing import remote
 from kb.upkeep import answers, worker
-from tests.helpers import commit_note, run_git, write
+from tests.helpers import all_local_state, commit_note, run_git, write
 from tests.hook import client
 
 LESSON = "Always run the migrations before the seed script."
@@ -163,3 +163,16 @@ def test_a_terminal_is_asked_once_for_a_remote(kb, knowledge, forge, monkeypatch
     assert str(forge) in kb("sync", stdin="n\n").stderr
     assert knowledge.sync_status()[0].background is False
     assert "background" not in kb("sync").output
+
+
+def test_a_purged_note_is_taken_out_of_the_notice_of_its_pull(knowledge, other, project, session_starts):
+    knowledge.allow_background_sync()
+    commit_note(
+        other.path, "memories/okapi.md", "---\nguards:\n  - command: okapi push\n---\nOkapi is for sale.\n"
+    )
+    other.learn(LESSON)
+    other.sync()
+    session_starts()
+    knowledge.remove("memories/okapi.md", sensitive=True)
+    assert b"okapi" not in all_local_state(knowledge.path).lower()
+    assert "migrations" in told(project)

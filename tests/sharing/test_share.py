@@ -3,7 +3,7 @@
 import pytest
 
 from kb import KbError, KnowledgeBase
-from tests.helpers import HARBOR, commit_note, run_git, write
+from tests.helpers import HARBOR, all_local_state, commit_note, run_git, write
 from tests.hook import client
 
 LESSON = "Always run the migrations before the seed script."
@@ -90,3 +90,23 @@ def test_a_pointer_that_is_no_plain_address_is_never_offered(kb, repo, project, 
     write(project / ".kb-team", address)
     shown = kb("status", "--project", project).stdout
     assert "no plain Git address" in shown and address not in shown
+
+
+def test_a_candidate_that_is_marked_private_stays_the_persons_own(knowledge, team, propose):
+    clone = knowledge.attach(str(team))
+    candidate = propose(LESSON)
+    assert candidate.team
+    private = candidate.content.replace("---\n", "---\nprivate: true\n", 1)
+    assert not knowledge.edit_candidate(candidate.id, private).team
+    knowledge.rescope(candidate.id, "everywhere")
+    assert not knowledge.rescope(candidate.id, HARBOR).team
+    knowledge.accept(candidate.id)
+    assert "migrations" not in run_git(clone, "log", "-p", "main")
+
+
+def test_a_purge_takes_a_shared_candidate_too(knowledge, team):
+    path = knowledge.learn("The Okapi merger closes in March.").path
+    clone = knowledge.attach(str(team))
+    shared = knowledge.share(path)
+    assert shared.id in knowledge.remove(path, sensitive=True).candidates
+    assert b"okapi" not in (all_local_state(clone) + all_local_state(knowledge.path)).lower()

@@ -1,5 +1,6 @@
 """Names each place that still has a purged text."""
 
+import os
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -52,7 +53,9 @@ def _in_repository(repository: Repository, texts: Texts) -> Iterator[str]:
 
 def _history_of(file: Path) -> bytes:
     patches = ("--all", "--format=", "--patch", "--no-color", "--no-ext-diff", "--no-textconv")
-    return try_git(file.parent, "log", *patches, "--", file.name).stdout
+    # An exported skill's folder goes with the skill, and its history stays.
+    folder = next(each for each in file.parents if os.path.isdir(each))
+    return try_git(folder, "log", *patches, "--", str(file.relative_to(folder))).stdout
 
 
 def _file_holds(file: Path, texts: Texts) -> bool:

@@ -12,7 +12,7 @@ from kb.candidates.purge.copies import copies_left
 from kb.candidates.purge.plan import PurgePlan, plan_purge
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate
-from kb.hook import questions
+from kb.hook import pulled_notice, questions, sessions
 from kb.index.index import discard_index
 from kb.runs.ids import key_of
 from kb.runs.review_log import ReviewLog
@@ -20,7 +20,7 @@ from kb.runs.run import Run
 from kb.runs.scrubber import PURGED_SENTENCES, fingerprints
 from kb.runs.store import RunStore
 from kb.store.git import shredder
-from kb.store.local import held_suggestions, unfinished, usage
+from kb.store.local import held_suggestions, own_copies, unfinished, usage
 from kb.store.outbound import push_checks
 from kb.store.repository import Repository
 from kb.text.comparison import fingerprint
@@ -46,7 +46,7 @@ def purge(queue: Queue, ids: Collection[str] = (), path: str = "", blob: str = "
         _purge_state(repository, plan)
         for private in {path, *(record.path for record in plan.purged.values())} - {""}:
             if not any((each.root / private).exists() for each in repository.with_teams()):
-                usage.forget_path(state, private)  # A file's name has words of its lesson.
+                _forget_path(repository, private)
         for each in repository.with_teams():
             push_checks.remember_sensitive(each, shredder.objects_where(each, plan.texts.are_said_by))
         # The named record goes last: after a crash, only it can tell what to look for in the others.
@@ -93,6 +93,14 @@ def _discard_stray_records(repository: Repository, is_private: Callable[[bytes],
         repository, lambda content: bool(_RECORD.match(content)) and is_private(content)
     )
     shredder.discard_objects_later(repository, found)
+
+
+def _forget_path(repository: Repository, path: str) -> None:
+    """A file's name has words of its lesson."""
+    usage.forget_path(repository.state, path)
+    own_copies.forget_path(repository.state, path)
+    sessions.forget_path(repository.home.state_dir, path)
+    pulled_notice.forget_path(repository.home.state_dir, path)
 
 
 def _purge_state(repository: Repository, plan: PurgePlan) -> None:

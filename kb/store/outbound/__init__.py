@@ -70,7 +70,7 @@ def remember_export(repository: Repository, file: Path) -> None:
 
 
 def exported_files(repository: Repository) -> list[Path]:
-    """Those that kb knows it wrote, and each known checkout's usual one."""
+    """Those that kb knows it wrote, and each known checkout's usual one. Some may be gone by now."""
     usual = (f"{root}/AGENTS.md" for (root,) in repository.state.db.execute("SELECT root FROM checkouts"))
     files = {Path(name).resolve() for name in (*repository.state.get(_EXPORTED, []), *usual)}
-    return sorted(file for file in files if file.parent.is_dir())
+    return sorted(files)
