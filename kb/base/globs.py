@@ -3,7 +3,7 @@
 A path is from the project's root, with `/`. A glob that matches a folder matches everything in it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import takewhile
@@ -28,6 +28,16 @@ def covers(globs: Iterable[str], path: str) -> bool:
         if covered == excludes and matches(glob.removeprefix("!"), path):
             covered = not excludes
     return bool(covered)
+
+
+def includes(outer: Sequence[str], inner: Sequence[str]) -> bool:
+    """Whether a note with the paths `outer` plainly holds wherever one with `inner` does. No paths is everywhere."""
+    if not outer or tuple(outer) == tuple(inner):
+        return True
+    if not inner or any(glob.startswith("!") for glob in (*outer, inner[0])):
+        return False
+    wanted = (choice for glob in inner if not glob.startswith("!") for choice in choices(glob))
+    return all(covers(outer, f"{choice}/") for choice in wanted)
 
 
 def leads_into(glob: str, folder: str) -> bool:

@@ -3,7 +3,6 @@
 import os
 import re
 from contextlib import suppress
-from itertools import takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -14,6 +13,7 @@ from kb.base.layout import GLOBAL
 from kb.base.secrets import redact
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate
+from kb.clients import instruction_rules
 from kb.notes import paths
 from kb.notes.files import load_note
 
@@ -39,7 +39,7 @@ def compared(queue: Queue, candidate: Candidate) -> list[Comparison]:
 def _looked_up(queue: Queue, candidate: Candidate, name: str, conflicts: bool) -> Comparison:
     if line := _INSTRUCTION.fullmatch(name):
         return Comparison(
-            conflicts, "instruction", name, _rule_at(queue, candidate, line["file"], int(line["number"]))
+            conflicts, "instruction", *_rule_in(queue, candidate, name, line["file"], int(line["number"]))
         )
     if paths.kind_of(name):
         return Comparison(conflicts, "note", *_note_at(queue, candidate, name))
@@ -50,20 +50,27 @@ def _looked_up(queue: Queue, candidate: Candidate, name: str, conflicts: bool) -
     return Comparison(conflicts, "candidate", name, "")
 
 
-def _rule_at(queue: Queue, candidate: Candidate, name: str, number: int) -> str:
-    """With the lines that it is wrapped over. kb keeps no copy of an instruction file, so it is read where it lies."""
+def _rule_in(queue: Queue, candidate: Candidate, name: str, file: str, number: int) -> tuple[str, str]:
+    """Where the rule that the review cited stands now, and its text."""
+    cited = (each for each in candidate.conflicts if _INSTRUCTION.fullmatch(each))
+    wanted = dict(zip(cited, candidate.conflict_digests, strict=False)).get(name)
+    for at, rule in sorted(_rules_of(queue, candidate, file), key=lambda each: abs(each[0] - number)):
+        if instruction_rules.digest(rule) == wanted or (wanted is None and at == number):
+            return f"{file} line {at}", rule
+    return name, ""
+
+
+def _rules_of(queue: Queue, candidate: Candidate, name: str) -> list[tuple[int, str]]:
+    """kb keeps no copy of an instruction file, so it is read where it lies."""
     checkout = queue.repository.projects.named(candidate.project or GLOBAL).checkout
     file = Path(os.path.expanduser(name))
     if checkout:
         file = checkout / file
-    if not (file.is_absolute() and file.is_file()):
-        return ""
-    with suppress(OSError, KbError):
-        lines = with_line_feeds(read_whole(file, 1).decode("utf-8-sig", "replace")).split("\n")
-        first, *rest = lines[number - 1 :] or [""]
-        wrapped = takewhile(lambda line: line.lstrip(" \t`(")[:1].islower(), rest)
-        return redact(" ".join(line.strip() for line in (first, *wrapped)))
-    return ""
+    if file.is_absolute() and file.is_file():
+        with suppress(OSError, KbError):
+            text = with_line_feeds(read_whole(file, 1).decode("utf-8-sig", "replace"))
+            return instruction_rules.rules_in(text)
+    return []
 
 
 def _note_at(queue: Queue, candidate: Candidate, path: str) -> tuple[str, str]:

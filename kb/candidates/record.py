@@ -73,6 +73,8 @@ class Candidate:
     """Notes and candidates that share many of its words, by path or id."""
     conflicts: tuple[str, ...] = field(default=(), metadata=_IN_JSON)
     """The notes, or lines of instruction files, that it contradicts."""
+    conflict_digests: tuple[str, ...] = ()
+    """Of those lines, in their order. By these they are found again in a file that was edited."""
     headless: bool = field(default=False, metadata=_IN_JSON)
     """It is from an SDK or headless run, so the quoted words may be a program's."""
     removes: dict[str, str] = field(default_factory=dict)

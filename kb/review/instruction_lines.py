@@ -11,10 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kb.base.layout import GLOBAL
-from kb.base.secrets import find_secrets
-from kb.base.secrets.finding import REDACTED
 from kb.clients.client import Client
 from kb.clients.instruction_files import InstructionFile
+from kb.clients.instruction_rules import rules_in
 from kb.clients.registry import all_clients
 from kb.runs.run import Run
 from kb.store import outbound
@@ -23,7 +22,6 @@ from kb.text.comparison import canonical_sentences, content_words
 from kb.text.words import searchable
 
 _PROSE = (".md", ".mdc", ".txt", ".cursorrules")
-_MOST_CHARACTERS = 200_000
 _MOST_FOLDERS = 8
 _MOST_TERMS = 64
 _CITED = re.compile(r"(.+?)(?::|,? line |#L)(\d{1,7})(?:-\d+)?")
@@ -161,43 +159,13 @@ def _name_of(path: Path, checkout: Path) -> str:
 
 def _lines_of(name: str, file: InstructionFile) -> Iterator[Line]:
     heading = lead_in = ""
-    for number, text in _unwrapped(_sendable(file.text)):
+    for number, text in rules_in(file.text):
         is_item = re.match(r"[-*+] |\d+[.)] ", text)
         yield Line(name, number, text, lead_in if is_item and lead_in else heading, file.paths)
         if text.startswith("#"):
             heading, lead_in = text.lstrip("# "), ""
         elif not is_item:
             lead_in = text if text.rstrip("*_").endswith((":", "：")) else ""
-
-
-def _sendable(text: str) -> str:
-    """Without secrets, comments and front matter. Each line keeps its number."""
-    for found in reversed(find_secrets(text)):
-        text = (
-            text[: found.start]
-            + REDACTED
-            + "\n" * text.count("\n", found.start, found.end)
-            + text[found.end :]
-        )
-    unsaid = r"\A---[ \t]*\n.*?\n---[ \t]*$|<!--.*?(?:-->|\Z)"
-    return re.sub(
-        unsaid, lambda found: "\n" * found[0].count("\n"), text[:_MOST_CHARACTERS], flags=re.S | re.M
-    )
-
-
-def _unwrapped(text: str) -> list[tuple[int, str]]:
-    """A line that starts in lower case goes on from the one before."""
-    lines: list[tuple[int, list[str]]] = []
-    is_open = False
-    for number, written in enumerate(text.split("\n"), 1):
-        line = written.strip()
-        says_something = any(map(str.isalnum, line)) and not line.startswith(("```", "~~~"))
-        if says_something and is_open and line.lstrip("`(")[:1].islower():
-            lines[-1][1].append(line)
-        elif says_something:
-            lines.append((number, [line]))
-        is_open = says_something and not line.startswith("#")
-    return [(number, " ".join(parts)) for number, parts in lines]
 
 
 def _terms(request: str) -> str:

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from kb import gate
-from kb.base import clock
+from kb.base import clock, globs
 from kb.base.errors import Conflict, Invalid, KbError
 from kb.base.layout import GLOBAL
 from kb.candidates import branch as branches
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from kb.base.place import Place
     from kb.candidates.queue import Queue
     from kb.candidates.record import Candidate
+    from kb.index.index import Indexed
     from kb.notes.note import Note
     from kb.store.repository import Repository
 
@@ -49,7 +50,7 @@ def draft(queue: Queue, here: Place, path: str) -> Candidate:
         )
     _require_shareable(own, note, path, place)
     for waiting in queue.branch_in(team).records("pending"):
-        if waiting.content and comparison.equal(waiting.note.body, note.body):
+        if waiting.content and _stands_for(waiting.note, note):
             return queue.judged(waiting)
     if twin := _twin_in(queue, team, note, place):
         raise Conflict(f"The team has this already, as {twin}. `kb rm {path}` removes your own copy.")
@@ -141,4 +142,13 @@ def _twin_in(queue: Queue, team: Repository, note: Note, place: Place) -> str | 
             each for index in indexes if index.home.root == team.root for each in index.notes(place)
         ],
     )
-    return next((each.path for each in theirs if comparison.equal(each.body, note.body)), None)
+    return next((each.path for each in theirs if _stands_for(each, note)), None)
+
+
+def _stands_for(theirs: Note | Indexed, own: Note) -> bool:
+    """Whether nothing would be lost if one's own copy went."""
+    return (
+        comparison.equal(theirs.body, own.body)
+        and globs.includes(theirs.paths, own.paths)
+        and set(own.guards) <= set(theirs.guards)
+    )

@@ -134,3 +134,21 @@ def test_wrong_scope_blocks_a_lesson_only_in_that_project(knowledge, propose):
     knowledge.reject(propose(FRIDAYS).id, "wrong_scope")
     assert reasons(reviewed(knowledge, FRIDAYS, project=HARBOR, run="again")) == ["already_rejected"]
     assert propose(FRIDAYS, project=OTHER).note.scope == OTHER
+
+
+@pytest.mark.parametrize("status", ["note", "waiting", "accepted"])
+@pytest.mark.parametrize(("paths", "is_new"), [(("api/**",), True), ((), True), (("web/src/*.ts",), False)])
+def test_a_lesson_is_known_only_for_the_paths_that_it_has(knowledge, repo, propose, status, paths, is_new):
+    if status == "note":
+        commit_note(repo, "memories/web.md", f"---\npaths: [web/**]\n---\n{FRIDAYS}\n")
+    else:
+        first = propose(FRIDAYS, paths=("web/**",))
+        if status == "accepted":
+            knowledge.accept(first.id)
+    assert bool(reviewed(knowledge, FRIDAYS, paths=paths).candidates) == is_new
+
+
+def test_a_definition_for_one_folder_does_not_narrow_the_projects(knowledge, propose):
+    knowledge.accept(propose("A berth is a paid slot.", kind="semantic", term="berth").id)
+    limited = propose("A berth is a grid cell.", kind="semantic", term="berth", paths=("web/**",))
+    assert (limited.action, limited.note.body.strip()) == ("create", "A berth is a grid cell.")

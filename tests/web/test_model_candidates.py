@@ -93,3 +93,11 @@ def test_the_inbox_shows_all_of_it_and_one_key_leaves_the_guard_out(lesson, know
     assert not knowledge.note(lesson.path).guards
     with closing(Terminal("inbox", "--possible")) as terminal:
         assert "accept without" not in terminal.shows("Keep the logs short.")
+
+
+def test_a_contradicted_line_is_followed_through_edits_of_its_file(lesson, knowledge, project):
+    write(project / "CLAUDE.md", "# Tools\r\n\r\n- Be brief.\r\n- Always install with npm, as CI does.\r\n")
+    line = knowledge.compared(lesson)[1]
+    assert (line.name, line.text) == ("CLAUDE.md line 4", "- Always install with npm, as CI does.")
+    write(project / "CLAUDE.md", "# Tools\n\n- Be brief.\n")
+    assert knowledge.compared(lesson)[1].text == ""

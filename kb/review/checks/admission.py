@@ -18,6 +18,7 @@ from kb.candidates.marks import FROM_OTHER_PROJECTS
 from kb.candidates.purge.purged import Purged
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate, new_id
+from kb.clients import instruction_rules
 from kb.index.index import Index
 from kb.notes import note_changes, paths
 from kb.notes.files import load_note
@@ -202,7 +203,8 @@ class Admission:
     def _require_new_lesson(self, case: _Case) -> None:
         """An update is not compared with the notes, since it may bring back what one of them once said."""
         lesson, evidence, is_new_note = case.lesson, case.proposal.evidence, case.target is None
-        if is_new_note and (note := self.known.note_saying(lesson, case.scope)):
+        limit = case.proposal.paths or (case.target.paths if case.target else ())
+        if is_new_note and (note := self.known.note_saying(lesson, case.scope, limit)):
             raise _already_active(note.path)
         if case.asked_for or not lesson:
             return
@@ -212,11 +214,11 @@ class Admission:
             raise Dropped("purged", "it was rejected as sensitive")
         if rejected := self.known.same_rejected(lesson, evidence, case.place):
             raise _already_rejected(rejected)
-        waiting = self.known.same_undecided(lesson, evidence, case.place)
+        waiting = self.known.same_undecided(lesson, evidence, case.place, limit)
         # One whose target has changed can no longer be accepted, so a fresh one may take its place.
         if waiting and (waiting.action == "create" or not self._queue.judged(waiting).obsolete_because):
             raise AlreadyPending(waiting, case.proposal, case.runs)
-        if is_new_note and (accepted := self.known.same_accepted(lesson, evidence, case.scope)):
+        if is_new_note and (accepted := self.known.same_accepted(lesson, evidence, case.scope, limit)):
             raise Dropped("already_active", f"it was accepted as {accepted.path}", accepted.path)
 
     def _join_existing_definition(self, case: _Case) -> None:
@@ -224,7 +226,7 @@ class Admission:
         proposal = case.proposal
         if case.target or proposal.kind != "semantic":
             return
-        if note := self.known.definition_of(proposal.term, case.scope):
+        if note := self.known.definition_of(proposal.term, case.scope, proposal.paths):
             text = f"{note.body.strip()}\n{proposal.text}"
             case.proposal = replace(proposal, action="update", path=note.path, text=text, description="")
             case.repository = next(each for each in self._repository.with_teams() if each.root == note.root)
@@ -235,6 +237,8 @@ class Admission:
         is_personal = case.repository.root == self._repository.root
         if case.target or case.asked_for or not is_personal or case.scope.project == GLOBAL:
             return
+        if case.proposal.paths:
+            return  # They name this project's files.
         if others := self.known.other_projects_saying(case.lesson, case.place):
             case.scope = self._place_of(GLOBAL)
             names = ", ".join(map(self._repository.projects.short_name, others[:3]))
@@ -256,6 +260,7 @@ class Admission:
             change = self._change(case)
         except Invalid as error:
             raise facts.invalid(error, "invalid_note") from None
+        conflicts = dict(self._conflicts(case))
         return replace(
             change,
             why=one_line(proposal.why, 300),
@@ -268,19 +273,20 @@ class Admission:
             lesson=case.lesson if case.target else "",
             marks=tuple(case.marks),
             similar=() if case.target else self.known.similar(case.lesson, case.place),
-            conflicts=tuple(dict.fromkeys(self._conflicts(case))),
+            conflicts=tuple(conflicts),
+            conflict_digests=tuple(filter(None, conflicts.values())),
             headless=any(run.headless for run in case.runs),
             status="awaiting_review" if case.asked_for or _is_clear(proposal, case.runs) else "possible",
             repository=case.repository.root,
         )
 
-    def _conflicts(self, case: _Case) -> Iterator[str]:
-        """The notes, and lines of instruction files, that it names and that exist."""
+    def _conflicts(self, case: _Case) -> Iterator[tuple[str, str]]:
+        """The notes, and lines of instruction files, that it names and that exist. A line comes with its digest."""
         for named in case.proposal.conflicts:
             if named != case.proposal.path and self.known.note_at(named, case.place):
-                yield named
+                yield named, ""
             elif line := self._instructions_of(case).cited(named):
-                yield str(line)
+                yield str(line), instruction_rules.digest(line.text)
 
     @cached_property
     def _purged(self) -> Purged:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
+from kb.base import globs
 from kb.base.layout import GLOBAL
 from kb.base.place import Place
 from kb.candidates.evidence import Evidence
@@ -34,17 +35,20 @@ class KnownLessons:
         """A candidate that this review has made or changed."""
         self._undecided.add(candidate)
 
-    def note_saying(self, text: str, place: Place) -> Indexed | None:
-        return next((note for note in self._neighbours(text, place) if says(note.body, text)), None)
+    def note_saying(self, text: str, place: Place, paths: Sequence[str]) -> Indexed | None:
+        """One that holds wherever a lesson with these `paths` would."""
+        reaching = (note for note in self._neighbours(text, place) if globs.includes(note.paths, paths))
+        return next((note for note in reaching if says(note.body, text)), None)
 
-    def definition_of(self, term: str, place: Place) -> Indexed | None:
+    def definition_of(self, term: str, place: Place, paths: Sequence[str]) -> Indexed | None:
         """The note with which a further definition of `term` would conflict."""
         judge = Judge(self._indexes, place, self._queue.catalog)
         for index in self._indexes:
             for note in index.defining(term, place):
                 verdict = judge.verdict(note)
                 is_in_force = verdict is None or verdict.cause == "conflict"
-                if is_in_force and (note.scope == GLOBAL) == (place.project == GLOBAL):
+                is_as_wide = (note.scope == GLOBAL) == (place.project == GLOBAL)
+                if is_in_force and is_as_wide and set(note.paths) == set(paths):
                     return note
         return None
 
@@ -56,19 +60,28 @@ class KnownLessons:
             if not (term and folded(other.note.term) == folded(term) and other.note.scope == scope)
         }
 
-    def same_undecided(self, text: str, evidence: Sequence[Evidence], place: Place) -> Candidate | None:
-        same = self._undecided.same(text, evidence)
+    def same_undecided(
+        self, text: str, evidence: Sequence[Evidence], place: Place, paths: Sequence[str] | None = None
+    ) -> Candidate | None:
+        """Without `paths`, it may be limited to any."""
+        same = (
+            other
+            for other in self._undecided.same(text, evidence)
+            if paths is None or _reaches(other, paths, evidence)
+        )
         return next((other for other in same if other.note.applies_in(place.names)), None)
 
     def same_rejected(self, text: str, evidence: Sequence[Evidence], place: Place) -> Candidate | None:
         same = self._rejected.same(text, evidence)
         return next((other for other in same if _rejection_holds(other, place)), None)
 
-    def same_accepted(self, text: str, evidence: Sequence[Evidence], place: Place) -> Candidate | None:
+    def same_accepted(
+        self, text: str, evidence: Sequence[Evidence], place: Place, paths: Sequence[str] = ()
+    ) -> Candidate | None:
         """The acceptance that took this lesson, perhaps in other words, while its note is still there."""
         for other in self._accepted.same(text, evidence):
             is_there = other.repository is not None and (other.repository / other.path).exists()
-            if is_there and other.note.applies_in(place.names):
+            if is_there and other.note.applies_in(place.names) and _reaches(other, paths, evidence):
                 return other
         return None
 
@@ -132,6 +145,11 @@ class KnownLessons:
     @cached_property
     def _accepted(self) -> Wordings:
         return Wordings(self._records("accepted"), self._runs)
+
+
+def _reaches(other: Candidate, paths: Sequence[str], evidence: Sequence[Evidence]) -> bool:
+    """One from the same run is this very lesson, however it was limited."""
+    return globs.includes(other.note.paths, paths) or any(item.run in other.runs for item in evidence)
 
 
 def _rejection_holds(rejected: Candidate, place: Place) -> bool:

@@ -17,7 +17,8 @@ from kb.upkeep.tidy.verdicts import Contradiction
 
 def retractions(inventory: Inventory, contradictions: Iterable[Contradiction]) -> Iterator[Draft]:
     for found in contradictions:
-        if not inventory.are_free(found.notes):
+        # What holds for other files is an exception, or has nothing to do with it.
+        if len({frozenset(note.paths) for note in found.notes}) > 1 or not inventory.are_free(found.notes):
             continue
         statements = zip(found.notes, found.quotes, strict=True)
         (older, quote), (newer, newer_quote) = sorted(

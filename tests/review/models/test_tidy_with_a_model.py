@@ -92,3 +92,11 @@ def test_without_a_cost_limit_nothing_is_sent_and_the_facts_are_still_proposed(r
     result = json.loads(kb("tidy", "--json").stdout)
     assert (server.requests, len(result["candidates"]), result["unread"]) == ([], 1, 3)
     assert "cost_limit" in result["message"]
+
+
+def test_notes_for_different_folders_do_not_contradict_each_other(knowledge, server, repo):
+    commit_note(repo, "memories/api.md", "---\npaths: [api/**]\n---\nDeploy on Fridays.\n")
+    commit_note(repo, "memories/web.md", "---\npaths: [web/**]\n---\nNever deploy on Fridays.\n")
+    server.script(opposites("Deploy on Fridays", "Never deploy"))
+    result = knowledge.tidy()
+    assert result.verdicts.contradictions and not result.candidates
