@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from kb.base.errors import Invalid
 from kb.base.layout import GLOBAL
-from kb.candidates import marks, rebase
+from kb.candidates import marks, new_guards, rebase
 from kb.candidates.branch import CandidatesBranch, Step
 from kb.candidates.queue import Queue
 from kb.candidates.record import Candidate
@@ -42,7 +42,13 @@ def rescope(queue: Queue, prefix: str, scope: str, version: str | None) -> Candi
         rests_on = tuple(item for item in old.note.depends_on if not item.path)
         text = with_keys(old.kind, old.content, {"scope": scope, "depends_on": rests_on})
         if added := _added_lines(repository, old):
-            text = with_body(text, added)
+            # The note's own guards, and its pin, are for the lines that stay behind.
+            own: dict[str, KeyValue] = {
+                "guards": new_guards.added_by(repository, old),
+                "enforce": "",
+                "pinned": "",
+            }
+            text = with_keys(old.kind, with_body(text, added), own)
         return _stored(queue, old, _as_new_note(queue, old, _lesson_in(old, text.encode())))
 
 

@@ -209,3 +209,13 @@ def test_an_edit_keeps_the_name_and_the_keys_that_hold_none_of_its_removed_words
     text = candidate.content.replace("noon", "ten")
     edited = knowledge.edit_candidate(candidate.id, text)
     assert (edited.path, edited.content) == (candidate.path, text)
+
+
+def test_an_update_for_everywhere_leaves_its_notes_guard_and_pin_behind(knowledge, repo, propose):
+    keys = "pinned: true\nenforce: block\nguards:\n  - command: npm install"
+    commit_note(repo, NOTE, f"---\n{keys}\n---\nUse pnpm.\n")
+    lesson = "Never deploy on Fridays."
+    update = propose(f"Use pnpm.\n{lesson}", said=lesson, action="update", path=NOTE)
+    assert update.note.guards and update.note.pinned
+    note = knowledge.rescope(update.id, "everywhere").note
+    assert (note.body.strip(), note.guards, note.pinned, note.enforce) == (lesson, (), False, "remind")
