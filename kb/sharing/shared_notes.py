@@ -15,7 +15,7 @@ from kb.candidates import evidence, record, revisions, settlement
 from kb.index import refresh
 from kb.notes import change, files, note_changes, note_text
 from kb.sharing.importing import privacy
-from kb.store.local import unfinished
+from kb.store.local import own_copies, unfinished
 from kb.text import comparison
 
 if TYPE_CHECKING:
@@ -25,9 +25,6 @@ if TYPE_CHECKING:
     from kb.index.index import Indexed
     from kb.notes.note import Note
     from kb.store.repository import Repository
-
-_OWN_COPIES = "shared_notes"
-"""For each candidate that `share` made: the team's folder, and the path and blob of the person's own note."""
 
 
 def share(queue: Queue, here: Place, holder: Repository, path: str) -> Candidate:
@@ -77,7 +74,7 @@ def store(queue: Queue, candidate: Candidate, own_path: str) -> Candidate:
         # A global note also holds in other projects, where the team's does not reach.
         if files.load_note(own.root, own_path).scope != GLOBAL:
             copy = [str(branch.repository.root), own_path, own.worktree.blob(own_path)]
-            own.state.put(_OWN_COPIES, own.state.get(_OWN_COPIES, {}) | {candidate.id: copy})
+            own_copies.save(own.state, own_copies.load(own.state) | {candidate.id: copy})
         if all(stored.id != candidate.id for stored in branch.listing()):
             branch.write([branches.Step("Share", candidate, "pending")])
     return queue.get(candidate.id)
@@ -95,11 +92,11 @@ def retire_own_copies(repository: Repository) -> None:
     if not repository.teams():
         return
     with suppress(KbError, *unfinished.WRITE_FAILURES):
-        if repository.state.get(_OWN_COPIES):
+        if own_copies.load(repository.state):
             with repository.locked():
-                shared = repository.state.get(_OWN_COPIES)
+                shared = own_copies.load(repository.state)
                 waiting = {id: copy for id, copy in shared.items() if not _settled(repository, id, *copy)}
-                repository.state.put(_OWN_COPIES, waiting)
+                own_copies.save(repository.state, waiting)
 
 
 def _settled(own: Repository, id: str, folder: str, path: str, blob: str) -> bool:
