@@ -184,6 +184,8 @@ def guard_from(item: object) -> Guard:
     command, path = values.get("command", "").strip(), values.get("path", "").strip()
     if path.startswith("!"):
         raise ValueError("`path` names what to stop, so it cannot start with `!`")
+    if command[:1] + command[-1:] in ("``", "“”", "‘’") and command[1:-1].strip():
+        command = command[1:-1].strip()  # Marked as code, or quoted by an editor that curls quotes.
     if command:
         _check_command(command)
     return Guard(command, checked_glob(path), values.get("contains", ""))

@@ -183,3 +183,10 @@ def test_status_says_when_a_connection_lacks_the_hook_and_connecting_adds_it(kb,
     assert opened.automatic_status().connected == ["claude"]
     kb("connect", "claude", "--yes")
     assert (settings_in(file), opened.automatic_status().failures) == (whole, [])
+
+
+@pytest.mark.parametrize("typed", ["`npm install`", "“npm install”"])
+def test_a_command_in_backticks_or_curled_quotes_is_the_command(repo, project, typed):
+    write(repo / PNPM, guarded(guard=f"command: {typed}"))
+    start(project)
+    assert LESSON in reason(project)
