@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from kb.base.display import counted, one_line
@@ -83,13 +84,20 @@ class PurgePlan:
         ]
 
 
-def plan_purge(queue: Queue, ids: Collection[str] = (), path: str = "", blob: str = "") -> PurgePlan:
-    """For candidates by id, or for everything that led to the note that was `blob` at `path`."""
+def plan_purge(
+    queue: Queue, ids: Collection[str] = (), path: str = "", blob: str = "", root: str = ""
+) -> PurgePlan:
+    """For candidates by id, or for everything that led to the note that was `blob` at `path` in `root`."""
+
+    def is_that_note(repository: Path | None, name: str) -> bool:
+        # A team's note and one's own at the same path are two notes.
+        return bool(path) and name == path and root in ("", str(repository))
+
     records = {
         branch: {stored: _read(branch, stored) for stored in branch.listing()} for branch in queue.branches
     }
     every = [record for held in records.values() for record in held.values()]
-    named = [record for record in every if record.id in ids or (path and record.path == path)]
+    named = [record for record in every if record.id in ids or is_that_note(record.repository, record.path)]
     texts = Texts([*(text for record in named for text in _telling(record)), *_note_texts(queue, path, blob)])
     plan = PurgePlan(records, named, texts, purged={record.id: record for record in named})
     notes = (
@@ -97,7 +105,11 @@ def plan_purge(queue: Queue, ids: Collection[str] = (), path: str = "", blob: st
         for each in queue.repository.with_teams()
         for name in scan(each.root)
     )
-    plan.notes = [(each, note) for each, note in notes if note.path != path and texts.occur_in(note.text)]
+    plan.notes = [
+        (each, note)
+        for each, note in notes
+        if not is_that_note(each.root, note.path) and texts.occur_in(note.text)
+    ]
     for record in every:
         if record.id in plan.purged:
             continue

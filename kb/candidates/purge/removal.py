@@ -21,7 +21,8 @@ def preview_candidate(queue: Queue, prefix: str) -> list[str]:
 
 
 def preview_note(queue: Queue, repository: Repository, path: str) -> list[str]:
-    return [f"the note {path}", *plan_purge(queue, path=path, blob=repository.worktree.blob(path)).lines()]
+    plan = plan_purge(queue, path=path, blob=repository.worktree.blob(path), root=str(repository.root))
+    return [f"the note {path}", *plan.lines()]
 
 
 def purge_candidate(queue: Queue, prefix: str) -> Purge:
@@ -47,14 +48,14 @@ def purge_note(
     removal = replace(removal, summary=push_checks.SENSITIVE_REMOVAL)
     gate.require_approved(repository, removal, approve)
     with recovery.locked(queue), repository.locked():
-        blob = repository.worktree.blob(path)
-        unfinished.begin(queue.repository.home.state_dir, "purge", {"path": path, "blob": blob})
+        note = {"path": path, "blob": repository.worktree.blob(path), "root": str(repository.root)}
+        unfinished.begin(queue.repository.home.state_dir, "purge", note)
         try:
             gate.write(repository, removal)
         except Conflict:
             unfinished.done(queue.repository.home.state_dir, "purge")
             raise
-        return steps.purge(queue, path=path, blob=blob)
+        return steps.purge(queue, (), **note)
 
 
 def clear_runs(queue: Queue) -> tuple[int, int]:

@@ -37,12 +37,12 @@ class Purge:
     """Each place where a copy was found afterwards. Empty means that none was."""
 
 
-def purge(queue: Queue, ids: Collection[str] = (), path: str = "", blob: str = "") -> Purge:
-    """Purge candidates by id, or everything that led to the note that was `blob` at `path`."""
+def purge(queue: Queue, ids: Collection[str] = (), path: str = "", blob: str = "", root: str = "") -> Purge:
+    """Purge candidates by id, or everything that led to the note that was `blob` at `path` in `root`."""
     repository, state = queue.repository, queue.repository.state
     with _unless_refused(queue, "purge"):
         questions.discard(repository.home.state_dir)
-        plan = plan_purge(queue, ids, path, blob)
+        plan = plan_purge(queue, ids, path, blob, root)
         _purge_state(repository, plan)
         for private in {path, *(record.path for record in plan.purged.values())} - {""}:
             if not any((each.root / private).exists() for each in repository.with_teams()):
