@@ -132,18 +132,12 @@ class Dialogue:
 
 def _output_of(command: list[str]) -> str | None:
     """None if it takes too long. It then goes on by itself, as it does if the client ends the hook."""
-    reading, writing = os.pipe()
+    from subprocess import DEVNULL, PIPE, Popen  # Here, because only an answer should wait for it to load.
+
     # The client waits until every copy of the hook's own streams is closed.
-    streams = [
-        (os.POSIX_SPAWN_DUP2, writing, 1),
-        (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
-        (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
-    ]
-    with open(reading, "rb") as pipe:
-        try:
-            os.posix_spawn(command[0], command, os.environ, file_actions=streams, setsid=True)
-        finally:
-            os.close(writing)
+    process = Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL, start_new_session=True)
+    assert process.stdout is not None
+    with process.stdout as pipe:
         if not select.select([pipe], [], [], ANSWER_DEADLINE)[0]:
             return None
-        return os.read(reading, 65536).decode(errors="replace").strip()
+        return os.read(pipe.fileno(), 65536).decode(errors="replace").strip()
