@@ -144,7 +144,7 @@ class Candidate:
 
     def note_blob_at(self, version: str | None) -> str:
         """The blob that its target had in `version`; empty where there was no such file."""
-        found = re.fullmatch(r"\w+_([0-9a-f]{40}|)_\w+", version or "")
+        found = re.fullmatch(r"[^_]+_([0-9a-f]{40}|)_[^_]+", version or "")
         return found[1] if found else self.base
 
     @property

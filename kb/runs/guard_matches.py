@@ -153,7 +153,7 @@ def _clues(rule: Rule) -> list[tuple[list[str], str]]:
     for guard in rule.guards:
         program, _, arguments = guard.command.partition(" ")
         words = re.findall(r"[\w-]+", f"{program.rpartition('/')[2]} {arguments} {guard.contains}")
-        names = re.findall(r"[\w.-]+", re.sub(r"[{\[].*[}\]]", "*", guard.path))
+        names = re.findall(r"[\w.-]+", re.sub(r"[{\[](?:.*[}\]]|.*)", "*", guard.path))
         clues.append((words, names[-1] if names else ""))
     return clues
 

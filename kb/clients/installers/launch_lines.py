@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Mapping
 
 _WORD = r"""(?:[^\s'"]|'[^']*'|"[^"]*")+"""
-_LAUNCH = re.compile(rf"(?<!\S){_WORD}(?: -\w+)* (?:-m kb|-S {_WORD}) hook \w+ -C {_WORD}")
+_LAUNCH = re.compile(rf"(?<!\S){_WORD}(?: -\w+){{0,8}} (?:-m kb|-S {_WORD}) hook \w+ -C {_WORD}")
 _TEST = re.compile(rf"(?<!\S)test -e {_WORD} && ")
 CANNOT_START = "kb could not start, so this session has no notes. If kb has moved, run `kb connect` again."
 # Should kb be moved or uninstalled, the agent still goes on.
