@@ -29,7 +29,9 @@ class CursorInstaller(Installer):
         program, *arguments = server_command(root)
         server = Server("mcpServers", {"type": "stdio", "command": program, "args": arguments})
         return ClientEdits(
-            hooks=HooksFile(CLIENT.folder() / "hooks.json", HookEntries(handlers), comments=True),
+            hooks=HooksFile(
+                CLIENT.folder() / "hooks.json", HookEntries(CLIENT.name, handlers), comments=True
+            ),
             server=JsonEdit(CLIENT.folder() / "mcp.json", server, comments=True),
         )
 

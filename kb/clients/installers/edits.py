@@ -90,9 +90,8 @@ class Hooks:
             require(document, ["hooks", event], list)
             # In place, or last: Codex ties its approval of each hook to the hook's position.
             if not (found := self._own(document, event)):
-                matcher = {"matcher": self.matchers[event]} if event in self.matchers else {}
                 last = len(document.get(["hooks", event]))
-                document.put(["hooks", event, last], {**matcher, "hooks": [handler]})
+                document.put(["hooks", event, last], self._new_entry(event, handler))
             for keys in found:
                 old = document.get([*keys, "command"])
                 if (new := renewed_line(str(old), handler["command"])) != old:
@@ -101,7 +100,15 @@ class Hooks:
     def remove(self, document: JsonText) -> None:
         for event in self.handlers:
             for keys in reversed(self._own(document, event)):
-                document.remove(keys[:-2] if len(document.get(keys[:-1])) == 1 else keys)
+                document.remove(self._removed_with(document, keys))
+
+    def _new_entry(self, event: str, handler: Mapping[str, Any]) -> Mapping[str, Any]:
+        matcher = {"matcher": self.matchers[event]} if event in self.matchers else {}
+        return {**matcher, "hooks": [handler]}
+
+    def _removed_with(self, document: JsonText, handler: Keys) -> Keys:
+        """A group goes with its only handler."""
+        return handler[:-2] if len(document.get(handler[:-1])) == 1 else handler
 
     def _own(self, document: JsonText, event: str) -> list[Keys]:
         def positions(*keys: str | int) -> range:
